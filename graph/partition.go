@@ -1,0 +1,70 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/ringfinder/ringfinder/internal/radix"
+	"github.com/ringfinder/ringfinder/internal/work"
+)
+
+// Partition gives each node the number of its community, or Unassigned.
+type Partition []int32
+
+// Unassigned marks a node that a partition says nothing about.
+const Unassigned int32 = -1
+
+// Count is one more than the highest community number.
+func (p Partition) Count() int {
+	if len(p) == 0 {
+		return 0
+	}
+	return int(slices.Max(p)) + 1
+}
+
+// Sizes counts the nodes of each community.
+func (p Partition) Sizes() []int32 {
+	sizes := make([]int32, p.Count())
+	for _, c := range p {
+		if c != Unassigned {
+			sizes[c]++
+		}
+	}
+	return sizes
+}
+
+// Compact returns p numbered from 0 without gaps, in the order of each
+// community's first node. Each unassigned node becomes a community of its own.
+func (p Partition) Compact() Partition {
+	compact, number := Partition(work.Large[int32](len(p))), work.Filled(p.Count(), Unassigned)
+	next := int32(0)
+	for u, c := range p {
+		if c != Unassigned && number[c] != Unassigned {
+			compact[u] = number[c]
+			continue
+		}
+		if compact[u] = next; c != Unassigned {
+			number[c] = next
+		}
+		next++
+	}
+	return compact
+}
+
+// BySize is Compact with the largest community first.
+func (p Partition) BySize() Partition {
+	p = p.Compact()
+	sizes := p.Sizes()
+	keys, order := make([]uint64, len(sizes)), work.Sequence(len(sizes))
+	for c, size := range sizes {
+		keys[c] = uint64(len(p) - int(size))
+	}
+	radix.Sort(keys, order)
+	number := sizes
+	for place, c := range order {
+		number[c] = int32(place)
+	}
+	for u, c := range p {
+		p[u] = number[c]
+	}
+	return p
+}

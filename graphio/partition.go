@@ -1,0 +1,108 @@
+package graphio
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+var (
+	nodeNames      = []string{"node", "account", "id", "node id", "nodes", "vertex", "name"}
+	communityNames = []string{"community", "ring", "cluster", "group", "label", "class"}
+)
+
+// Membership is a partition of named nodes.
+type Membership struct {
+	Nodes     *ids.List
+	Partition graph.Partition
+	// Overlap points at the first node listed in a second community, if any. Such
+	// a node stays in the community whose name comes first.
+	Overlap *table.Error
+}
+
+// ReadPartition reads the columns node and community, or else the first two.
+func ReadPartition(ctx context.Context, path string, options table.Options) (*Membership, error) {
+	t, err := table.Open(path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	if len(t.Columns) < 2 {
+		return nil, &table.Error{File: path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
+	}
+	node, community := t.Lookup(nodeNames...), t.Lookup(communityNames...)
+	if node < 0 && community < 0 && table.IsNumber(t.Columns[1]) {
+		t.KeepHeader()
+	}
+	if node < 0 || community < 0 {
+		node, community = 0, 1
+	}
+	nodes, communities := ids.NewInterner(), ids.NewInterner()
+	type rows struct{ nodes, communities, lines []int32 }
+	batches, err := table.Scan(ctx, t, []int{node, community}, func(b *table.Batch) (rows, error) {
+		r := rows{make([]int32, b.Len()), make([]int32, b.Len()), append([]int32(nil), b.Lines...)}
+		communities.Add(r.communities, b.Column(community).At)
+		return r, addIDs(b, node, nodes, r.nodes, unguarded(b.Column(node)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	var nodeColumns, communityColumns [][]int32
+	for _, r := range batches {
+		nodeColumns, communityColumns = append(nodeColumns, r.nodes), append(communityColumns, r.communities)
+	}
+	m := &Membership{}
+	if m.Nodes, err = nodes.Number(ctx, ids.Natural, nodeColumns...); err != nil {
+		return nil, err
+	}
+	if _, err = communities.Number(ctx, ids.Natural, communityColumns...); err != nil {
+		return nil, err
+	}
+	m.Partition = work.Filled(m.Nodes.Len(), graph.Unassigned)
+	for _, r := range batches {
+		for i, u := range r.nodes {
+			if held, c := m.Partition[u], r.communities[i]; held == graph.Unassigned {
+				m.Partition[u] = c
+			} else if c != ids.None && c != held {
+				if m.Partition[u] = min(held, c); m.Overlap == nil {
+					m.Overlap = &table.Error{File: path, Line: int(r.lines[i]), Value: m.Nodes.At(u),
+						Problem: "is in a second community", Fix: "keep one row for each node: this needs a partition, not overlapping groups"}
+				}
+			}
+		}
+	}
+	return m, nil
+}
+
+func unguarded(cells *table.Cells) func(row int) []byte {
+	return func(row int) []byte { return table.Unguard(cells.At(row)) }
+}
+
+// Over returns the partition as it applies to nodes, which are matched by id,
+// and how many of its own nodes are not among them.
+func (m *Membership) Over(nodes *ids.List) (p graph.Partition, others int) {
+	p, others = work.Filled(nodes.Len(), graph.Unassigned), m.Nodes.Len()
+	for u, own := range m.Nodes.Match(nodes) {
+		if own != ids.None {
+			p[u] = m.Partition[own]
+			others--
+		}
+	}
+	return p, others
+}
+
+// PartitionSheet is the table node,community, followed by any finer levels.
+func PartitionSheet(nodes *ids.List, p graph.Partition, levels ...graph.Partition) table.Sheet {
+	numbers := func(name string, p graph.Partition) table.Column {
+		return table.Int(name, func(u int) int { return int(p[u]) })
+	}
+	columns := []table.Column{table.Bytes("node", func(u int) []byte { return nodes.Bytes(int32(u)) }), numbers("community", p)}
+	for i, level := range levels {
+		columns = append(columns, numbers(fmt.Sprintf("level_%d", i+1), level))
+	}
+	return table.Sheet{Rows: len(p), Columns: columns}
+}

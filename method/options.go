@@ -1,0 +1,125 @@
+package method
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Option is one setting of a method, declared by the tags of a struct field:
+//
+//	Objective string `option:"objective" choices:"modularity,cpm" help:"what to maximise"`
+//
+// Numbers must be finite, and at least the `min` tag, which defaults to 0.
+type Option struct {
+	Name    string
+	Help    string
+	Choices []string
+	field   reflect.Value
+	least   float64
+}
+
+// Options lists the settings of m. Setting one changes m.
+func Options(m Method) []Option {
+	var options []Option
+	value := reflect.Indirect(reflect.ValueOf(m))
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		name := field.Tag.Get("option")
+		if name == "" {
+			continue
+		}
+		o := Option{Name: name, Help: field.Tag.Get("help"), field: value.FieldByIndex(field.Index)}
+		if choices := field.Tag.Get("choices"); choices != "" {
+			o.Choices = strings.Split(choices, ",")
+		}
+		o.least, _ = strconv.ParseFloat(field.Tag.Get("min"), 64)
+		options = append(options, o)
+	}
+	return options
+}
+
+// Value is the option's current value.
+func (o Option) Value() any { return o.field.Interface() }
+
+// Type is "int", "float", "bool" or "string".
+func (o Option) Type() string { return strings.TrimSuffix(o.field.Kind().String(), "64") }
+
+// Set gives the named option of m the value written in text.
+func Set(m Method, name, text string) error {
+	var names []string
+	for _, o := range Options(m) {
+		if o.Name == name {
+			return o.set(text)
+		}
+		names = append(names, o.Name)
+	}
+	if names == nil {
+		return fmt.Errorf("%s has no options, so leave out %s", m.Spec().Name, name)
+	}
+	return fmt.Errorf("%s has no option %s; it has %s", m.Spec().Name, name, strings.Join(names, ", "))
+}
+
+func (o Option) set(text string) (err error) {
+	var value any = text
+	switch o.field.Kind() {
+	case reflect.Int:
+		value, err = strconv.Atoi(text)
+	case reflect.Float64:
+		value, err = strconv.ParseFloat(text, 64)
+	case reflect.Bool:
+		value, err = strconv.ParseBool(text)
+	}
+	if err != nil {
+		return o.refuse(text)
+	}
+	o.field.Set(reflect.ValueOf(value))
+	return o.check()
+}
+
+// Check reports the first option of m whose value is out of range.
+func Check(m Method) error {
+	for _, o := range Options(m) {
+		if err := o.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o Option) check() error {
+	ok := true
+	switch value := o.Value().(type) {
+	case int:
+		ok = float64(value) >= o.least
+	case float64:
+		ok = value >= o.least && !math.IsInf(value, 0)
+	case string:
+		ok = o.Choices == nil || slices.Contains(o.Choices, value)
+	}
+	if !ok {
+		return o.refuse(fmt.Sprint(o.Value()))
+	}
+	return nil
+}
+
+func (o Option) refuse(text string) error {
+	wanted := map[string]string{
+		"int":    fmt.Sprintf("a whole number, %v or more", o.least),
+		"float":  fmt.Sprintf("a finite number, %v or more", o.least),
+		"bool":   "true or false",
+		"string": strings.Join(o.Choices, " or "),
+	}
+	return fmt.Errorf("%q is not a value for %s; use %s", text, o.Name, wanted[o.Type()])
+}
+
+// Values gives the options of m by name, for a record of a run.
+func Values(m Method) map[string]any {
+	values := map[string]any{}
+	for _, o := range Options(m) {
+		values[o.Name] = o.Value()
+	}
+	return values
+}

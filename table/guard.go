@@ -1,0 +1,30 @@
+package table
+
+import "bytes"
+
+// needsGuard reports whether a spreadsheet would run the cell as a formula. A
+// cell that only looks guarded is guarded again, so that Unguard is exact.
+func needsGuard(cell []byte) bool {
+	for len(cell) > 0 && (cell[0] == '\'' || cell[0] == ' ') {
+		cell = cell[1:]
+	}
+	if len(cell) == 0 {
+		return false
+	}
+	switch cell[0] {
+	case '=', '@', '\t', '\r', '\n':
+		return true
+	case '+', '-':
+		digits := bytes.Replace(cell[1:], []byte("."), nil, 1)
+		return len(digits) == 0 || len(bytes.TrimLeft(digits, "0123456789")) > 0
+	}
+	return false
+}
+
+// Unguard undoes the apostrophe that a Sheet puts before a would-be formula.
+func Unguard(cell []byte) []byte {
+	if len(cell) > 0 && cell[0] == '\'' && needsGuard(cell) {
+		return cell[1:]
+	}
+	return cell
+}

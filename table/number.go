@@ -1,0 +1,167 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"unicode"
+)
+
+var decimalStyles = styles{"--decimal", [2]string{"point", "comma"}, [2]string{"a decimal point", "a decimal comma"}}
+
+// Numbers parses a column of the batch. Thousands separators, currency signs and
+// accountants' brackets are understood. A missing number is NaN. Any other cell
+// is a Fault with the given wording.
+func (b *Batch) Numbers(column int, problem, fix string) (Typed[float64], error) {
+	parse := parseNumber
+	if b.table.HeaderLine == 0 { // Parquet: 1.234 is never a thousand
+		parse = func(cell []byte) reading[float64] {
+			r := parseNumber(cell)
+			if r.fits[0] && bytes.IndexByte(cell, ',') < 0 {
+				return either(r.value[0], true)
+			}
+			return r
+		}
+	}
+	return parseColumn(b, column, parse, problem, fix)
+}
+
+// Check returns the first row whose value is not acceptable, or -1.
+func (t Typed[T]) Check(acceptable func(T) bool) int {
+	for row, value := range t.values[0] {
+		if !acceptable(value) {
+			return row
+		}
+	}
+	return -1
+}
+
+// Numbers joins the batches of a column.
+func (t *Table) Numbers(parts []Typed[float64]) ([]float64, error) {
+	// 1.234 alone is a decimal, unless semicolons hint at a land of decimal commas.
+	usual := 0
+	for _, part := range parts {
+		if part.differ != nil && (bytes.ContainsRune([]byte(part.differ.Value), ',') || t.delimiter() == ';') {
+			usual = -1
+		}
+	}
+	return settle(parts, decimalStyles, t.options.Decimal, usual)
+}
+
+func (t *Table) delimiter() byte {
+	if text, ok := t.source.(*textSource); ok {
+		return text.delimiter
+	}
+	return 0
+}
+
+// IsNumber reports whether Numbers would read the cell as a number.
+func IsNumber(cell string) bool {
+	r := parseNumber([]byte(cell))
+	return (r.fits[0] || r.fits[1]) && !math.IsNaN(r.value[0])
+}
+
+func parseNumber(cell []byte) reading[float64] {
+	if x, decimals, ok := plainNumber(cell); ok && decimals != 3 {
+		return reading[float64]{[2]float64{x, x}, [2]bool{true, decimals == 0}}
+	}
+	if cell = bytes.TrimSpace(cell); isMissing(cell) {
+		return either(math.NaN(), true)
+	}
+	digits, sign := stripCurrency(cell)
+	var r reading[float64]
+	for style, marks := range [2][2]byte{{'.', ','}, {',', '.'}} {
+		r.value[style], r.fits[style] = groupedNumber(digits, marks[0], marks[1])
+		r.value[style] *= sign
+	}
+	return r
+}
+
+// plainNumber reads up to 15 digits with at most one point among them, exactly.
+func plainNumber(cell []byte) (x float64, decimals int, ok bool) {
+	if len(cell) == 0 || len(cell) > 15 {
+		return 0, 0, false
+	}
+	n := int64(0)
+	for i, c := range cell {
+		if isDigit(c) {
+			n = 10*n + int64(c-'0')
+		} else if c == '.' && decimals == 0 && i+1 < len(cell) {
+			decimals = len(cell) - 1 - i
+		} else {
+			return 0, 0, false
+		}
+	}
+	return float64(n) / math.Pow10(decimals), decimals, true
+}
+
+// stripCurrency takes the sign, and any currency sign or code, off both ends of a number.
+func stripCurrency(cell []byte) (digits []byte, sign float64) {
+	sign = 1
+	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' {
+		cell, sign = cell[1:len(cell)-1], -1
+	}
+	lo, hi := bytes.IndexAny(cell, "0123456789"), bytes.LastIndexAny(cell, "0123456789")+1
+	if lo < 0 {
+		return nil, sign
+	}
+	if lo > 0 && (cell[lo-1] == '.' || cell[lo-1] == ',') {
+		lo--
+	}
+	around := string(cell[:lo]) + string(bytes.TrimPrefix(cell[hi:], []byte(".")))
+	capitals, signs := 0, 0
+	for _, r := range around {
+		switch {
+		case (r == '-' || r == '−') && sign > 0:
+			sign = -1
+		case unicode.Is(unicode.Sc, r) || r == '元' || r == '円':
+			signs++
+		case 'A' <= r && r <= 'Z':
+			capitals++
+		case r != '+' && !unicode.IsSpace(r):
+			return nil, sign
+		}
+	}
+	if capitals != 0 && capitals != 3 && signs == 0 { // USD and R$ are currencies; 5K is not 5
+		return nil, sign
+	}
+	return cell[lo:hi], sign
+}
+
+// groupedNumber reads digits with the given decimal mark. Separators must stand
+// between groups of three (or two, as in 12,34,567) before that mark.
+func groupedNumber(digits []byte, decimal, separator byte) (float64, bool) {
+	plain := make([]byte, 0, 32)
+	run, groups, whole := 0, 0, true
+	for _, r := range string(digits) {
+		switch {
+		case '0' <= r && r <= '9':
+			plain, run = append(plain, byte(r)), run+1
+		case whole && (r == rune(separator) || r == '\'' || r == '’' || unicode.IsSpace(r)):
+			if run == 0 || run > 3 || groups > 0 && run < 2 || plain[0] == '0' {
+				return 0, false
+			}
+			run, groups = 0, groups+1
+		case r == rune(decimal) || r == 'e' || r == 'E' || r == '+' || r == '-':
+			if whole && groups > 0 && run != 3 {
+				return 0, false
+			}
+			if whole = false; r == rune(decimal) {
+				r = '.'
+			}
+			plain = append(plain, byte(r))
+		default:
+			return 0, false
+		}
+	}
+	x, err := strconv.ParseFloat(string(plain), 64)
+	return x, err == nil && !(whole && groups > 0 && run != 3)
+}
+
+// Currency returns the currency sign or code written in a number's cell, if any.
+func Currency(cell []byte) []byte {
+	if len(cell) == 0 || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) || isMissing(bytes.TrimSpace(cell)) {
+		return nil
+	}
+	return bytes.TrimFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.Is(unicode.Sc, r) })
+}

@@ -1,0 +1,194 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"time"
+)
+
+// Time is milliseconds since 1970 in UTC, or thousandths of a step.
+type Time int64
+
+// NoTime is a time that was left out. It sorts after every other.
+const NoTime Time = math.MaxInt64
+
+// Clock says what the times of a column count.
+type Clock string
+
+const (
+	NoClock  Clock = ""         // every cell was empty
+	Calendar Clock = "calendar" // dates and Unix times
+	Steps    Clock = "steps"    // numbers below 10^8, in the data's own unit
+)
+
+// Format writes t for people and for sorting.
+func (c Clock) Format(t Time) string {
+	switch {
+	case t == NoTime:
+		return ""
+	case c == Steps:
+		return strconv.FormatFloat(float64(t)/1000, 'f', -1, 64)
+	}
+	return time.UnixMilli(int64(t)).UTC().Format(time.RFC3339)
+}
+
+var dateStyles = styles{"--date-order", [2]string{"dmy", "mdy"}, [2]string{"the day first", "the month first"}}
+
+// Until its whole column has been seen, a small number may be a step, a date
+// such as 20240304 or a 0 for "none". It is held at this distance from all dates.
+const (
+	stepOffset Time = 1 << 60
+	stepLimit       = 1e8
+)
+
+func isStep(t Time) bool { return t != NoTime && t > stepOffset/2 }
+
+// Times is one batch of a column of times.
+type Times struct {
+	typed Typed[Time]
+	step  *Error // the first small number that can only be a step
+	dates bool   // some cell is a date or a Unix time
+	codes bool   // some cell is a number such as 20240304
+}
+
+// Times parses a column of the batch: dates in the usual spellings, Unix times
+// from seconds to nanoseconds, or step numbers. A time with no zone is UTC.
+func (b *Batch) Times(column int) (times Times, err error) {
+	times.typed, err = parseColumn(b, column, parseTime, "is not a time",
+		"write it like 2024-03-04 15:30:00, as a Unix time or as a step number")
+	for row, t := range times.typed.values[0] {
+		if !isStep(t) {
+			times.dates = times.dates || t != NoTime
+		} else if _, ok := compactDate(t); ok {
+			times.codes = true
+		} else if t > stepOffset && times.step == nil {
+			times.step = b.Fault(row, column, "is a step number, but other cells there are dates", "write the whole column one way")
+		}
+	}
+	return times, err
+}
+
+// Times joins the batches of a column.
+func (t *Table) Times(parts []Times) ([]Time, Clock, error) {
+	var all Times
+	typed := make([]Typed[Time], len(parts))
+	for i, part := range parts {
+		typed[i], all.dates, all.codes = part.typed, all.dates || part.dates, all.codes || part.codes
+		if all.step == nil {
+			all.step = part.step
+		}
+	}
+	if all.dates && all.step != nil {
+		return nil, NoClock, all.step
+	}
+	times, err := settle(typed, dateStyles, t.options.DateOrder, -1)
+	calendar, clock := all.step == nil && (all.dates || all.codes), NoClock
+	for i, t := range times {
+		if isStep(t) && calendar {
+			times[i], _ = compactDate(t)
+		} else if isStep(t) {
+			times[i], clock = t-stepOffset, Steps
+		}
+	}
+	if calendar {
+		clock = Calendar
+	}
+	return times, clock, err
+}
+
+// IsTime reports whether Times would read the cell as a date, and not merely as a number.
+func IsTime(cell string) bool {
+	r := parseTime([]byte(cell))
+	return (r.fits[0] || r.fits[1]) && !isMissing([]byte(cell)) && !IsNumber(cell)
+}
+
+func compactDate(step Time) (Time, bool) {
+	n := int((step - stepOffset) / 1000)
+	if n < 1900_00_00 || n > 9999_12_31 || n > 2100_00_00 && n < 9999_00_00 {
+		return NoTime, false
+	}
+	return civil{year: n / 10000, month: n / 100 % 100, day: n % 100}.time()
+}
+
+func parseTime(cell []byte) reading[Time] {
+	if c, ok := isoTime(cell); ok {
+		return either(c.time())
+	}
+	if cell = bytes.TrimSpace(cell); isMissing(cell) {
+		return either(NoTime, true)
+	}
+	x, _, ok := plainNumber(cell)
+	if !ok && !bytes.ContainsAny(cell, "/: ") {
+		var err error
+		x, err = strconv.ParseFloat(string(cell), 64)
+		ok = err == nil
+	}
+	if ok {
+		return either(numericTime(x))
+	}
+	return spelledTime(cell)
+}
+
+// numericTime tells the unit by the size: in any of them, real dates are far apart.
+func numericTime(x float64) (Time, bool) {
+	if n := int64(x); x >= 1900e10 && x < 2100e10 { // 20240304153000
+		return civil{int(n / 1e10), int(n / 1e8 % 100), int(n / 1e6 % 100), int(n / 1e4 % 100), int(n / 100 % 100), int(n%100) * 1000, 0}.time()
+	}
+	if math.Abs(x) < stepLimit {
+		return stepOffset + Time(math.Round(1000*x)), true
+	}
+	for _, milliseconds := range []float64{x * 1e3, x, x / 1e3, x / 1e6} {
+		if math.Abs(milliseconds) < 1e3*stepLimit*1e3 {
+			if x < 0 {
+				return NoTime, true // the Unix form of 1900-01-01 and its like
+			}
+			return Time(math.Round(milliseconds)), true
+		}
+	}
+	return NoTime, false
+}
+
+// civil is a time as a calendar and a clock show it.
+type civil struct{ year, month, day, hour, minute, millisecond, zoneMinutes int }
+
+// time checks the fields. Dates that databases use for "none" are NoTime.
+func (c civil) time() (Time, bool) {
+	if c.year == 0 && c.month == 0 && c.day == 0 {
+		return NoTime, true
+	}
+	leap := c.year%4 == 0 && (c.year%100 != 0 || c.year%400 == 0)
+	lengths := [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	if c.month < 1 || c.month > 12 || c.day < 1 || c.hour > 24 || c.minute > 59 || c.millisecond >= 61_000 ||
+		c.day > lengths[c.month-1] && !(leap && c.month == 2 && c.day == 29) {
+		return NoTime, false
+	}
+	if c.year <= 1900 || c.year >= 9999 || c.year == 1970 && c.month == 1 && c.day == 1 {
+		return NoTime, true
+	}
+	year, month := c.year, c.month-3 // years start in March, so that a leap day comes last
+	if month < 0 {
+		year, month = year-1, month+12
+	}
+	const daysTo1970 = 719468
+	days := 365*year + year/4 - year/100 + year/400 + (153*month+2)/5 + c.day - 1 - daysTo1970
+	return Time(days*1440+c.hour*60+c.minute-c.zoneMinutes)*60_000 + Time(c.millisecond), true
+}
+
+// isoTime is the fast path for 2024-03-04, with or without 15:30:00 and Z.
+func isoTime(cell []byte) (c civil, ok bool) {
+	if len(cell) != 10 && len(cell) != 19 && (len(cell) != 20 || cell[19] != 'Z') {
+		return c, false
+	}
+	ok = cell[4] == '-' && cell[7] == '-'
+	pair := func(at int) int {
+		ok = ok && isDigit(cell[at]) && isDigit(cell[at+1])
+		return int(cell[at]-'0')*10 + int(cell[at+1]-'0')
+	}
+	c.year, c.month, c.day = 100*pair(0)+pair(2), pair(5), pair(8)
+	if len(cell) > 10 {
+		c.hour, c.minute, c.millisecond = pair(11), pair(14), 1000*pair(17)
+		ok = ok && (cell[10] == ' ' || cell[10] == 'T') && cell[13] == ':' && cell[16] == ':'
+	}
+	return c, ok
+}
