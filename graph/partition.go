@@ -68,3 +68,21 @@ func (p Partition) BySize() Partition {
 	}
 	return p
 }
+
+// Prune unassigns, in place, the nodes of communities with fewer than least
+// nodes, and closes the gaps in the numbering.
+func (p Partition) Prune(least int) Partition {
+	number, count := p.Sizes(), int32(0)
+	for c, size := range number {
+		if number[c] = Unassigned; int(size) >= least {
+			number[c] = count
+			count++
+		}
+	}
+	for u, c := range p {
+		if c != Unassigned {
+			p[u] = number[c]
+		}
+	}
+	return p
+}

@@ -91,19 +91,15 @@ func (t *Contingency) ARI() float64 {
 	return (both - expected) / ((first+second)/2 - expected)
 }
 
-// Recovered counts the communities of the first partition that some community of
-// the second matches with a Jaccard index of at least one half, and lists the
-// second's communities that match. Unassigned nodes count against a match.
-func Recovered(truth, found graph.Partition) (recovered int, matches []bool) {
+// Recovered counts the communities of truth that some community of found matches
+// with a Jaccard index of at least one half. Unassigned nodes count against a match.
+func Recovered(truth, found graph.Partition) (recovered int) {
 	trueSizes, foundSizes := truth.Sizes(), found.Sizes()
-	matches = make([]bool, len(foundSizes))
 	last := graph.Unassigned
 	for _, c := range Cross(truth, found).cells {
-		if union := float64(trueSizes[c.row]+foundSizes[c.col]) - c.count; 2*c.count >= union {
-			if matches[c.col] = true; c.row != last {
-				recovered, last = recovered+1, c.row
-			}
+		if union := float64(trueSizes[c.row]+foundSizes[c.col]) - c.count; 2*c.count >= union && c.row != last {
+			recovered, last = recovered+1, c.row
 		}
 	}
-	return recovered, matches
+	return recovered
 }

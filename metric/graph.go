@@ -87,3 +87,20 @@ func (f *Flows) Conductance() float64 {
 	}
 	return sum / float64(counted)
 }
+
+// Disconnected counts the communities that are in more than one piece.
+func Disconnected(ctx context.Context, g *graph.Graph, p graph.Partition) (count int, err error) {
+	pieces, err := g.Components(ctx, p)
+	if err != nil {
+		return 0, err
+	}
+	next, piecesOf := int32(0), make([]int32, p.Count())
+	for u, piece := range pieces {
+		if piece == next { // pieces are numbered in the order of their first nodes
+			if next, piecesOf[p[u]] = next+1, piecesOf[p[u]]+1; piecesOf[p[u]] == 2 {
+				count++
+			}
+		}
+	}
+	return count, nil
+}

@@ -51,3 +51,8 @@ func passesLuhn(digits string) bool {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// IsCard reports whether the whole cell is a card number.
+func IsCard(cell string) bool {
+	return len(cell) >= 13 && '2' <= cell[0] && cell[0] <= '6' && cardShape.FindString(cell) == cell && MaskCards(cell) != cell
+}

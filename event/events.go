@@ -1,0 +1,77 @@
+package event
+
+import (
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// Events is every table of a run, as typed columns.
+type Events struct {
+	Accounts *ids.List    // in scrambled order, so that no tie is broken by an id's size
+	Opened   []table.Time // by account: its creation, or else its first event
+	Clock    table.Clock
+	// HasCreated is false when every opening time is merely a first event.
+	HasCreated bool
+	// AccountsAreCards says that account ids are card numbers, to be masked for people.
+	AccountsAreCards bool
+	Tables           []*Table
+	Fields           []*Field
+	Currencies       *ids.List
+	Notes            []string // what was assumed or looked wrong
+}
+
+// Table is one source, with the roles that were used, and its rows.
+type Table struct {
+	Source
+	Guessed bool
+	Unused  []string // columns that were not read
+	SHA256  string
+	Skipped int // rows with no account
+
+	// One entry a row. All but the first two are nil without their role.
+	Lines          []int32
+	Accounts       []int32
+	Counterparties []int32      // ids.None where the cell is empty
+	Openings       []table.Time // when the row says the account was created
+	Times          []table.Time // the time, or else the account's creation
+	Amounts        []float64    // NaN where the cell is empty
+	Currencies     []int32      // ids.None where none is stated
+}
+
+// Rows is the number of rows read.
+func (t *Table) Rows() int { return len(t.Accounts) }
+
+// TimeAt is the time of a row, or table.NoTime.
+func (t *Table) TimeAt(row int) table.Time {
+	if t.Times == nil {
+		return table.NoTime
+	}
+	return t.Times[row]
+}
+
+// Field is one sort of identifier or target, gathered from every column that holds it.
+type Field struct {
+	Name    string
+	Kind    Kind
+	Target  bool
+	Values  *ids.List // in no fixed order: sort before letting the order matter
+	Columns []*Column
+}
+
+// Column is one column of a Field.
+type Column struct {
+	Table  *Table
+	Name   string
+	Values []int32 // by row; ids.None where the cell is empty
+}
+
+// Label is an account's id as people may see it.
+func (e *Events) Label(account int32) string { return e.Mask(e.Accounts.At(account)) }
+
+// Mask hides an account id that is a card number.
+func (e *Events) Mask(id string) string {
+	if e.AccountsAreCards {
+		return table.MaskLongNumbers(id)
+	}
+	return id
+}

@@ -1,0 +1,61 @@
+package event
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+var placeholderWords = setOf(
+	"", "-", "--", "---", "?", "??", "???", ".", "*", `\n`, "n/a", "n a", "n.a.", "na", "#n/a", "<na>", "nan", "nil", "null", "(null)", "<null>",
+	"none", "(none)", "undefined", "unknown", "unk", "missing", "empty", "blank", "(blank)", "default", "tbd", "test", "other", "anonymous",
+	"not set", "(not set)", "not provided", "not available", "not applicable", "not given", "unavailable", "unspecified",
+	"redacted", "[redacted]", "deleted", "[deleted]", "hidden", "no address", "no email", "no phone", "same as billing",
+	"无", "未知", "空", "暂无", "未填写", "未填", "不详", "未提供", "默认", "没有", "其他")
+
+// placeholderValues are what systems fill in when they have no identifier.
+var placeholderValues = setOf(
+	"-1", "127.0.0.1", "::", "::1", "localhost", "255.255.255.255",
+	"02:00:00:00:00:00", "9774d56d682e549c", // what Android gives for a hidden MAC address and, on old phones, every id
+	"123456789", "1234567890", "0123456789", "12345678901", "13800138000",
+	"d41d8cd98f00b204e9800998ecf8427e", "da39a3ee5e6b4b0d3255bfef95601890afd80709", // the hashes of an empty string
+	"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855")
+
+var placeholderMailboxes = setOf("noemail", "no-email", "no_email", "nomail", "noreply", "no-reply", "donotreply", "nobody", "no", "dummy", "guest")
+
+func setOf(words ...string) map[string]bool {
+	set := make(map[string]bool, len(words))
+	for _, word := range words {
+		set[word] = true
+	}
+	return set
+}
+
+func isPlaceholderWord(lower string) bool { return placeholderWords[lower] }
+
+// IsPlaceholder reports whether a normal value stands for "no value".
+func (f *Field) IsPlaceholder(value []byte) bool {
+	var buffer [80]byte
+	lower := appendLower(buffer[:0], value)
+	if placeholderWords[string(lower)] || f.Target { // product 0 is a product
+		return placeholderWords[string(lower)]
+	}
+	if mailbox, _, ok := bytes.Cut(lower, []byte("@")); ok {
+		return placeholderWords[string(mailbox)] || placeholderMailboxes[string(mailbox)]
+	}
+	const longRun = 9 // 777 may be a row number; 999999999 is not
+	return placeholderValues[string(lower)] || len(bytes.Trim(lower, "0x.:- *")) == 0 ||
+		len(lower) >= longRun && bytes.Count(lower[1:], lower[1:2]) == len(lower)-1
+}
+
+var exponentForm = regexp.MustCompile(`^\d(?:[.,]\d+)?[eE]\+\d\d$`)
+
+// IsRuined reports whether a spreadsheet has turned a long id into a rounded
+// number such as 1.23E+18, which many different ids then have in common.
+func IsRuined(id []byte) bool {
+	return len(id) >= 5 && id[len(id)-3] == '+' && exponentForm.Match(id)
+}
+
+func isPadded(id []byte) bool {
+	return strings.IndexByte(" \t", id[0]) >= 0 || strings.IndexByte(" \t", id[len(id)-1]) >= 0
+}

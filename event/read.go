@@ -1,0 +1,182 @@
+package event
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// MaxFields is the most link and target fields in a run.
+const MaxFields = 64
+
+// reader is the state shared by the tables of a run while they are read.
+type reader struct {
+	*Events
+	accounts, currencies *ids.Interner
+	fieldByKey           map[string]*Field
+	values               map[*Field]*ids.Interner
+	clockFrom            string // the column that set Clock
+}
+
+// Read reads the sources, guessing any roles that they leave open.
+func Read(ctx context.Context, sources ...Source) (*Events, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("there is no table to read")
+	}
+	r := &reader{Events: &Events{}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
+		fieldByKey: map[string]*Field{}, values: map[*Field]*ids.Interner{}}
+	var files []*table.Table
+	for _, source := range sources {
+		file, err := table.OpenHashed(source.Path, source.Options)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		files, r.Tables = append(files, file), append(r.Tables, &Table{Source: source})
+	}
+	var err error
+	if r.Notes, err = settleRoles(r.Tables, files); err != nil {
+		return nil, err
+	}
+	// Every header is checked before any rows are read, so that a typo fails at once.
+	plans := make([]*plan, len(files))
+	for i, file := range files {
+		if plans[i], err = r.plan(r.Tables[i], file); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range plans {
+		if err := p.read(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	work.Report(ctx, "numbering accounts", 0, 0)
+	if err := r.number(ctx); err != nil {
+		return nil, err
+	}
+	r.noteOddAccounts()
+	return r.Events, nil
+}
+
+func (r *reader) note(format string, values ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, values...))
+}
+
+// field returns the field to which a link or target column belongs.
+func (r *reader) field(file *table.Table, column int, target bool) *Field {
+	name := file.Columns[column]
+	kind, key := Other, "target:"+table.Fold(name)
+	if !target {
+		kind, key = identify(name, sampleOf(file, column))
+	}
+	f := r.fieldByKey[key]
+	if f == nil {
+		f = &Field{Name: name, Kind: kind, Target: target}
+		r.fieldByKey[key], r.values[f], r.Fields = f, ids.NewInterner(), append(r.Fields, f)
+	}
+	if len(name) < len(f.Name) {
+		f.Name = name
+	}
+	if f.Kind == Other && len(f.Columns) > 0 && kind != Other {
+		f.Kind = kind
+	}
+	return f
+}
+
+func (r *reader) check() error {
+	cells := 0
+	for _, f := range r.Fields {
+		for _, c := range f.Columns {
+			cells += len(c.Values)
+		}
+	}
+	for i, t := range r.Tables {
+		cells += t.Rows()
+		if j := slices.IndexFunc(r.Tables, func(u *Table) bool { return u.SHA256 == t.SHA256 && u.Roles.String() == t.Roles.String() }); j < i && t.Rows() > 0 {
+			return &table.Error{File: t.Path, Problem: "has the same content as " + r.Tables[j].Path + ", so its rows would count twice", Fix: "give it once"}
+		}
+	}
+	if cells > math.MaxInt32 {
+		return fmt.Errorf("the tables hold %d accounts and identifiers, and the limit is %d; split them by period or region", cells, math.MaxInt32)
+	}
+	return nil
+}
+
+func (r *reader) number(ctx context.Context) error {
+	jobs := []func() error{func() (err error) {
+		var accounts, currencies [][]int32
+		for _, t := range r.Tables {
+			accounts, currencies = append(accounts, t.Accounts, t.Counterparties), append(currencies, t.Currencies)
+		}
+		if r.Currencies, err = r.currencies.Number(ctx, ids.Natural, currencies...); err != nil {
+			return err
+		}
+		if r.Accounts, err = r.accounts.Number(ctx, ids.Scrambled, accounts...); err == nil {
+			r.dateAccounts()
+		}
+		return err
+	}}
+	for _, f := range r.Fields {
+		jobs = append(jobs, func() (err error) {
+			var columns [][]int32
+			for _, c := range f.Columns {
+				columns = append(columns, c.Values)
+			}
+			if f.Values, err = r.values[f].NumberAnyhow(ctx, columns...); err == nil && f.Kind == Phone {
+				f.addCountryCodes()
+			}
+			return err
+		})
+	}
+	return work.All(ctx, jobs...)
+}
+
+// dateAccounts sets Opened to the earliest creation time given, or else the first event.
+func (r *reader) dateAccounts() {
+	lower := func(earliest []table.Time, accounts []int32, times []table.Time) {
+		for row := range min(len(accounts), len(times)) {
+			if a := accounts[row]; a != ids.None {
+				earliest[a] = min(earliest[a], times[row])
+			}
+		}
+	}
+	r.Opened = work.Filled(r.Accounts.Len(), table.NoTime)
+	for _, t := range r.Tables {
+		lower(r.Opened, t.Accounts, t.Openings)
+	}
+	r.HasCreated = slices.ContainsFunc(r.Opened, func(t table.Time) bool { return t != table.NoTime })
+	if !slices.Contains(r.Opened, table.NoTime) {
+		return
+	}
+	first := work.Filled(r.Accounts.Len(), table.NoTime)
+	for _, t := range r.Tables {
+		lower(first, t.Accounts, t.Times)
+		lower(first, t.Counterparties, t.Times)
+	}
+	for a, opened := range r.Opened {
+		if opened == table.NoTime {
+			r.Opened[a] = first[a]
+		}
+	}
+}
+
+func (r *reader) noteOddAccounts() {
+	var padded []int32
+	for a := range int32(r.Accounts.Len()) {
+		if isPadded(r.Accounts.Bytes(a)) {
+			padded = append(padded, a)
+		}
+	}
+	if len(padded) > 0 {
+		r.note("%d account ids, such as %q, start or end with a space; ids are compared exactly, so trim them if that is a mistake", len(padded), r.Label(padded[0]))
+	}
+}

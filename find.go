@@ -1,0 +1,142 @@
+package ringfinder
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/internal/report"
+	"github.com/ringfinder/ringfinder/internal/store"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/ring"
+)
+
+// TreeCut is the name of Find's own way to group accounts, its default.
+const TreeCut = "tree"
+
+// FindOptions describe a search for rings. Only Tables is required.
+type FindOptions struct {
+	Tables []event.Source
+	Known  []string        // confirmed bad accounts
+	Allow  []event.Allowed // harmless values and accounts
+	Method method.Method   // groups the accounts; nil is the tree cut
+	Seed   uint64          // for Method; the tree cut draws nothing at random
+}
+
+// Findings are the rings and leads of a search, with what was read.
+type Findings struct {
+	*ring.Queue
+	Survey   link.Survey
+	Evidence *link.Evidence
+	// ReadTime is how long it took to get the tables into memory.
+	ReadTime time.Duration
+
+	options FindOptions
+}
+
+// Find reads the tables, links their accounts, and ranks and explains the rings.
+func Find(ctx context.Context, options FindOptions) (*Findings, error) {
+	if options.Method != nil {
+		if err := ring.Suits(options.Method); err != nil {
+			return nil, err
+		}
+	}
+	start := time.Now()
+	events, err := event.Read(ctx, options.Tables...)
+	if err != nil {
+		return nil, err
+	}
+	f := &Findings{ReadTime: time.Since(start), options: options}
+	if f.Evidence, err = link.Build(ctx, events, options.Allow); err != nil {
+		return nil, err
+	}
+	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed}); err != nil {
+		return nil, err
+	}
+	f.Survey = f.Evidence.Survey()
+	f.Warnings = append(f.Survey.Warnings, f.Warnings...)
+	f.Survey.Warnings = f.Warnings
+	return f, nil
+}
+
+// Inspect reads the tables and says what Find would make of them.
+func Inspect(ctx context.Context, tables []event.Source, allow []event.Allowed) (link.Survey, error) {
+	events, err := event.Read(ctx, tables...)
+	if err != nil {
+		return link.Survey{}, err
+	}
+	evidence, err := link.Share(ctx, events, allow)
+	if err != nil {
+		return link.Survey{}, err
+	}
+	return evidence.Survey(), nil
+}
+
+// SaveOptions steer Save. The zero value is the default.
+type SaveOptions struct {
+	// RawCSV leaves out the apostrophe before cells that a spreadsheet would run as formulas.
+	RawCSV bool
+}
+
+// Save writes a run folder, and returns how many CSV cells it guarded. dir must
+// be new, empty or an earlier run, which stays whole unless Save succeeds.
+func (f *Findings) Save(ctx context.Context, dir string, options SaveOptions) (guarded int, err error) {
+	work.Report(ctx, "writing the run", 0, 0)
+	manifest := f.manifest(options)
+	files := []store.File{
+		{Name: store.ReportFile, Write: func(w io.Writer) error { return report.Write(ctx, w, manifest, f.Evidence, f.Queue) }},
+		{Name: store.IndexFile, Write: func(w io.Writer) error { return store.WriteIndex(w, f.Evidence, f.Queue) }},
+	}
+	var count atomic.Int64
+	for name, sheet := range store.Sheets(f.Evidence, f.Queue) {
+		sheet.Raw = options.RawCSV
+		files = append(files, store.File{Name: name, Write: func(w io.Writer) error {
+			n, err := sheet.WriteCSV(ctx, w)
+			count.Add(int64(n))
+			return err
+		}})
+	}
+	files = append(files, store.File{Name: store.ManifestFile, Write: func(w io.Writer) error {
+		manifest.Counts.GuardedCells = int(count.Load())
+		return manifest.Write(w)
+	}})
+	err = store.Replace(ctx, dir, files...)
+	return int(count.Load()), err
+}
+
+// Members is the number of accounts in rings.
+func (f *Findings) Members() (n int) {
+	for _, r := range f.Rings {
+		n += len(r.Members)
+	}
+	return n
+}
+
+func (f *Findings) manifest(save SaveOptions) store.Manifest {
+	var allowed []string
+	for _, a := range f.options.Allow {
+		allowed = append(allowed, a.Field+"\t"+a.Value)
+	}
+	options := store.Options{Method: TreeCut, Seed: f.options.Seed, Known: digest(f.options.Known), Allow: digest(allowed), RawCSV: save.RawCSV}
+	if m := f.options.Method; m != nil {
+		options.Method, options.MethodOptions = m.Spec().Name, method.Values(m)
+	}
+	return store.Manifest{Program: "ringfinder " + Version, Options: options, Thin: f.Thin, Survey: f.Survey,
+		Counts: store.Counts{Links: len(f.Evidence.Links), Rings: len(f.Rings), Members: f.Members(), Leads: len(f.Leads), Known: len(f.Known)}}
+}
+
+func digest(entries []string) *store.List {
+	if len(entries) == 0 {
+		return nil
+	}
+	text := strings.Join(slices.Sorted(slices.Values(entries)), "\n")
+	return &store.List{Entries: len(entries), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/review"
+)
+
+func explainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "explain RUN ACCOUNT",
+		Short:   "Say why an account is in a ring, or why not",
+		Example: "  ringfinder explain run u0001234",
+		Args:    needs(2, "a run folder and an account"),
+	}
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	return computes(command, func(j *job, args []string) error {
+		x, err := review.Explain(j.ctx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		if j.doneComputing(); *asJSON {
+			return writeJSON(j.out, x)
+		}
+		printExplanation(j.out, x)
+		return nil
+	})
+}
+
+func printExplanation(w io.Writer, x *review.Explanation) {
+	switch x.Status {
+	case review.Member:
+		printLine(w, "%s is a %s member of ring %s.", x.Account, x.Role, cmp.Or(x.Ring, &review.Ring{}).ID)
+	case review.Lead:
+		printLine(w, "%s is in no ring, but is a lead (rank %d): its ties are unusual, yet too few or too weak for a ring.", x.Account, x.Rank)
+	default:
+		printLine(w, "%s is in no ring, and is not a lead.", x.Account)
+	}
+	if printLine(w, "%s", x.Reason); x.Known && x.Status == review.Member {
+		printLine(w, "It was given as known to be bad.")
+	}
+	if r := x.Ring; r != nil {
+		if fmt.Fprintln(w); x.Status == review.Lead {
+			printLine(w, "That account is in a ring.")
+		}
+		printLine(w, "Ring %s: rank %d, score %.1f, %s.", r.ID, r.Rank, r.Score, r.Kind)
+		printLine(w, "%s", r.Reason)
+		printLine(w, "Innocent reading to rule out: %s", r.Honest)
+	}
+	const most = 30
+	var rows [][]string
+	for _, s := range x.Shared[:min(most, len(x.Shared))] {
+		with := strings.Join(s.Some, ", ") + andMore(s.Others-len(s.Some))
+		if s.Ignored != "" {
+			with = "ignored: " + s.Ignored
+		}
+		rows = append(rows, []string{s.Field, s.Value, words.Number(s.Others), s.Source, with})
+	}
+	if rows != nil {
+		fmt.Fprintln(w)
+		printTable(w, []string{"field", "shared value", ">others", "evidence at", "with"}, rows)
+	}
+	if len(x.Shared) > most {
+		printLine(w, "...%s; --json lists all.", andMore(len(x.Shared)-most))
+	}
+	if n := len(x.Partners); n > 0 {
+		fmt.Fprintln(w)
+		printLine(w, "Transfers with %s%s.", strings.Join(x.Partners[:min(most, n)], ", "), andMore(max(0, n-most)))
+	}
+}

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/internal/store"
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/method"
+)
+
+type findFlags struct {
+	tableFlags
+	out, known, method string
+	methodOptions      methodFlags
+	top                int
+	rawCSV             bool
+}
+
+func findCommand() *cobra.Command {
+	f := &findFlags{methodOptions: methodFlags{}}
+	command := &cobra.Command{
+		Use:   "find [TABLE...] --out RUN",
+		Short: "Find, rank and explain fraud rings in event tables",
+		Long: `Reads tables (CSV, TSV, gzip, Parquet), links accounts by what they share and
+whom they pay, and writes a run folder: rings.csv, members.csv, leads.csv,
+evidence.csv and report.html. With no roles given, they are guessed and printed.
+
+A score says how unusual a ring is in this data. It is not a probability of fraud.`,
+		Example: `  ringfinder find signups.csv logins.csv orders.csv --out run
+  ringfinder find logins.csv --account user_id --link device,ip --time ts --out run
+  ringfinder find --config ringfinder.yaml --known chargebacks.csv --out run`,
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.out, "out", "", "run `folder` to write: new, empty, or an earlier run to replace")
+	f.tableFlags.add(flags)
+	flags.StringVar(&f.known, "known", "", "`file` of confirmed bad accounts; they lift the rings and leads near them")
+	flags.IntVar(&f.top, "top", 10, "how many rings to print")
+	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
+	flags.StringVar(&f.method, "method", "", "`name` of the way to group accounts: tree (the default), or one of 'ringfinder methods'")
+	f.methodOptions.add(flags, tuneForEvidence)
+	return computes(command, f.run)
+}
+
+func tuneForEvidence(m method.Method) {
+	if tuner, ok := m.(method.EvidenceTuner); ok {
+		tuner.TuneForEvidence()
+	}
+}
+
+func (f *findFlags) run(j *job, paths []string) error {
+	options, err := f.prepare(j, paths)
+	if err != nil {
+		return err
+	}
+	j.lap(&j.summary.Seconds.Read)
+	found, err := ringfinder.Find(j.ctx, options)
+	if err != nil {
+		return err
+	}
+	j.lap(&j.summary.Seconds.Compute)
+	j.summary.Seconds.Read += found.ReadTime.Seconds()
+	j.summary.Seconds.Compute -= found.ReadTime.Seconds()
+	describeInput(j, found.Survey)
+	guarded, err := found.Save(j.ctx, f.out, ringfinder.SaveOptions{RawCSV: f.rawCSV})
+	if err != nil {
+		return err
+	}
+	j.progress.stop()
+	j.warnGuarded(guarded)
+	j.summary.Options["tables"] = found.Survey.Tables
+	j.summary.Counts = map[string]int{"rows": found.Survey.Rows, "accounts": found.Survey.Accounts, "links": len(found.Evidence.Links),
+		"rings": len(found.Rings), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded}
+	if found.Thin != "" {
+		j.warn(found.Thin)
+	}
+	f.printQueue(j, found)
+	return nil
+}
+
+// prepare does all that can fail before the tables are read.
+func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOptions, err error) {
+	if f.out == "" {
+		return options, usagef("name the run folder with --out")
+	}
+	config, err := f.load(paths)
+	if err != nil {
+		return options, err
+	}
+	config.Known = cmp.Or(f.known, config.Known)
+	options.Tables, options.Seed = config.Tables, j.seed
+	if options.Method, err = f.chooseMethod(j, config); err != nil {
+		return options, err
+	}
+	var outputs []string
+	for _, name := range store.Files {
+		outputs = append(outputs, filepath.Join(f.out, name))
+	}
+	if err := cmp.Or(store.CheckTarget(f.out), j.protect(append(inputPaths(config), f.config), outputs...)); err != nil {
+		return options, err
+	}
+	if config.Known != "" {
+		if options.Known, err = event.ReadAccounts(j.ctx, config.Known, f.options); err != nil {
+			return options, err
+		}
+	}
+	options.Allow, err = f.readAllowed(j, config)
+	j.summary.Options["known"], j.summary.Options["allow"] = config.Known, config.Allow
+	return options, err
+}
+
+func (f *findFlags) chooseMethod(j *job, config *event.Config) (method.Method, error) {
+	name, given := cmp.Or(f.method, config.Method, ringfinder.TreeCut), methodFlags{}
+	if name == cmp.Or(config.Method, name) {
+		maps.Copy(given, config.Options)
+	}
+	maps.Copy(given, f.methodOptions)
+	if name == ringfinder.TreeCut || name == "auto" {
+		if j.summary.Options["method"] = ringfinder.TreeCut; len(given) > 0 {
+			return nil, usagef("the tree cut has no options; choose a method that has, such as --method leiden")
+		}
+		return nil, nil
+	}
+	m, err := ringfinder.NewMethod(name)
+	if err != nil {
+		return nil, usagef("%v, or %s", err, ringfinder.TreeCut)
+	}
+	tuneForEvidence(m)
+	err = given.apply(m)
+	j.summary.Options["method"] = name
+	maps.Copy(j.summary.Options, method.Values(m))
+	return m, err
+}
+
+// describeInput says what was guessed and what was set aside.
+func describeInput(j *job, survey link.Survey) {
+	for _, t := range survey.Tables {
+		if t.Guessed {
+			j.say("%s: guessed %s", t.Name, t.Roles)
+		}
+	}
+	var ignored, hubs []string
+	for _, field := range survey.Fields {
+		if field.DroppedCount > 0 {
+			d := field.Dropped[0]
+			ignored = append(ignored, fmt.Sprintf("%s %q (%s; %s)%s", field.Name, d.Value, d.Why, words.Count(d.Accounts, "account"), andMore(field.DroppedCount-1)))
+		}
+		if field.HubCount > 0 {
+			h := field.Hubs[0]
+			hubs = append(hubs, fmt.Sprintf("%s %q (%s)%s", field.Name, h.Value, words.Count(h.Accounts, "account"), andMore(field.HubCount-1)))
+		}
+	}
+	if ignored != nil {
+		j.say("Ignored: %s", strings.Join(ignored, "; "))
+	}
+	if hubs != nil {
+		j.say("Hubs, which count only in bursts: %s", strings.Join(hubs, "; "))
+	}
+	j.warn(survey.Warnings...)
+}
+
+func andMore(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return " and " + words.Number(n) + " more"
+}
+
+func (f *findFlags) printQueue(j *job, found *ringfinder.Findings) {
+	var rows [][]string
+	for _, r := range found.Rings[:max(0, min(f.top, len(found.Rings)))] {
+		rows = append(rows, []string{strconv.Itoa(r.Rank), r.ID, fmt.Sprintf("%.1f", r.Score), words.Number(len(r.Members)), r.Kind, r.Reason})
+	}
+	if rows != nil {
+		printTable(j.out, []string{">rank", "ring", ">score", ">size", "kind", "why"}, rows)
+		fmt.Fprintln(j.out)
+	}
+	printLine(j.out, "%s with %s, and %s, among %s. Open %s", words.Count(len(found.Rings), "ring"), words.Count(found.Members(), "member"),
+		words.Count(len(found.Leads), "lead"), words.Count(found.Survey.Accounts, "account"), filepath.Join(f.out, store.ReportFile))
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/internal/atomicfile"
+	"github.com/ringfinder/ringfinder/internal/work"
+)
+
+// job is one run of a command that computes: its shared flags, output and summary.
+type job struct {
+	seed        uint64
+	threads     int
+	summaryPath string
+
+	ctx      context.Context
+	out      *bufio.Writer
+	progress *progress
+	lapStart time.Time
+	summary  summary
+}
+
+type summary struct {
+	Command  string         `json:"command"`
+	Options  map[string]any `json:"options"`
+	Counts   map[string]int `json:"counts"`
+	Scores   map[string]any `json:"scores"`
+	Warnings []string       `json:"warnings"`
+	Seconds  struct {
+		Read    float64 `json:"read"`
+		Compute float64 `json:"compute"`
+		Write   float64 `json:"write"`
+	} `json:"seconds"`
+}
+
+// computes gives command the shared flags and has it call run.
+func computes(command *cobra.Command, run func(j *job, args []string) error) *cobra.Command {
+	j := &job{}
+	flags := command.Flags()
+	flags.Uint64Var(&j.seed, "seed", 1, "seed of all random choices")
+	flags.IntVar(&j.threads, "threads", 0, "most threads to use; 0 is every core. It never changes a result")
+	flags.StringVar(&j.summaryPath, "summary", "", "write options, counts, scores, warnings and seconds to this JSON `file`")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if j.threads < 0 || j.threads > work.MaxThreads {
+			return usagef("--threads must be from 0 to %d, not %d", work.MaxThreads, j.threads)
+		}
+		if err := j.run(command, args, run); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+	return command
+}
+
+func (j *job) run(command *cobra.Command, args []string, run func(*job, []string) error) error {
+	j.out, j.progress, j.lapStart = bufio.NewWriter(command.OutOrStdout()), startProgress(command.ErrOrStderr()), time.Now()
+	defer j.progress.stop()
+	j.ctx = ringfinder.WithProgress(ringfinder.WithThreads(command.Context(), j.threads), j.progress.update)
+	j.summary = summary{Command: command.Name(), Options: map[string]any{"seed": j.seed, "threads": work.Threads(j.ctx)},
+		Counts: map[string]int{}, Scores: map[string]any{}, Warnings: []string{}}
+	if err := run(j, args); err != nil {
+		return err
+	}
+	j.progress.stop()
+	if err := j.out.Flush(); err != nil {
+		return err
+	}
+	if j.lap(&j.summary.Seconds.Write); j.summaryPath == "" {
+		return nil
+	}
+	return atomicfile.Write(j.summaryPath, func(w io.Writer) error { return writeJSON(w, j.summary) })
+}
+
+// lap adds the time since the last lap to one of the summary's clocks.
+func (j *job) lap(clock *float64) {
+	now := time.Now()
+	*clock, j.lapStart = *clock+now.Sub(j.lapStart).Seconds(), now
+}
+
+// doneComputing also ends the progress line, which must not mix with results.
+func (j *job) doneComputing() {
+	j.lap(&j.summary.Seconds.Compute)
+	j.progress.stop()
+}
+
+// say writes a message to standard error.
+func (j *job) say(format string, values ...any) {
+	j.progress.print(printable(fmt.Sprintf(format, values...)))
+}
+
+func (j *job) warn(warnings ...string) {
+	for _, warning := range warnings {
+		j.summary.Warnings = append(j.summary.Warnings, warning)
+		j.say("note: %s", warning)
+	}
+}
+
+func (j *job) warnGuarded(cells int) {
+	if cells > 0 {
+		j.warn(fmt.Sprintf("%d CSV cells that a spreadsheet would run as formulas got a leading apostrophe; --raw-csv turns this off", cells))
+	}
+}
+
+// protect refuses, before any work, outputs that would replace an input.
+func (j *job) protect(inputs []string, outputs ...string) error {
+	for _, output := range append(outputs, j.summaryPath) {
+		written, err := os.Stat(output)
+		for _, input := range inputs {
+			if read, _ := os.Stat(input); err == nil && written.Mode().IsRegular() && os.SameFile(read, written) {
+				return usagef("%s is an input, and would be overwritten; choose another name", output)
+			}
+		}
+	}
+	return nil
+}
+
+// checkFolder fails early for an output file whose folder does not exist.
+func checkFolder(path string) error {
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	return nil
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// nullIfUndefined turns NaN into JSON's null.
+func nullIfUndefined(x float64) any {
+	if math.IsNaN(x) {
+		return nil
+	}
+	return x
+}

@@ -1,0 +1,78 @@
+// Package report writes report.html: one file that works offline.
+//
+// The page holds its data as JSON. The queue is parsed at once; each ring is a
+// line of its own, parsed only when it is opened, so that the page stays quick.
+package report
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ringfinder/ringfinder/internal/store"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/ring"
+)
+
+// What the page holds at most; the CSV files hold everything.
+const (
+	mostRings   = 20_000
+	mostLeads   = 500
+	mostMembers = 2_000
+	mostValues  = 500
+	mostEvents  = 30 // on one member's timeline
+)
+
+var (
+	//go:embed page/page.html
+	page string
+	//go:embed page/style.css
+	style string
+	//go:embed page/dom.js
+	domScript string
+	//go:embed page/network.js
+	networkScript string
+	//go:embed page/timeline.js
+	timelineScript string
+	//go:embed page/ring.js
+	ringScript string
+	//go:embed page/input.js
+	inputScript string
+	//go:embed page/queue.js
+	queueScript string
+)
+
+// Write writes the report of a run.
+func Write(ctx context.Context, w io.Writer, manifest store.Manifest, e *link.Evidence, q *ring.Queue) error {
+	rings := q.Rings[:min(mostRings, len(q.Rings))]
+	// json.Marshal escapes <, > and &, so no value can close its script element.
+	overview, err := json.Marshal(newOverview(manifest, e, q, rings))
+	if err != nil {
+		return err
+	}
+	details, failures := make([][]byte, len(rings)), make([]error, len(rings))
+	err = work.Each(ctx, len(rings), func(_, r int) { details[r], failures[r] = json.Marshal(newDetail(&rings[r])) })
+	if err = errors.Join(err, errors.Join(failures...)); err != nil {
+		return err
+	}
+	// Browsers hash a script after turning CRLF, as in a Windows checkout, into LF.
+	script := strings.ReplaceAll(`"use strict";`+domScript+networkScript+timelineScript+ringScript+inputScript+queueScript, "\r\n", "\n")
+	digest := sha256.Sum256([]byte(script))
+	out := bufio.NewWriterSize(w, 1<<20)
+	strings.NewReplacer("SCRIPT_HASH", base64.StdEncoding.EncodeToString(digest[:]), "/* STYLE */", style).WriteString(out, page)
+	fmt.Fprintf(out, "<script type=\"application/json\" id=\"overview\">%s</script>\n<script type=\"application/x-ndjson\" id=\"details\">", overview)
+	for _, line := range details {
+		out.Write(line)
+		out.WriteByte('\n')
+	}
+	fmt.Fprintf(out, "</script>\n<script>%s</script>\n</html>\n", script)
+	return out.Flush()
+}

@@ -1,0 +1,135 @@
+// Package store writes and reads run folders.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/ringfinder/ringfinder/internal/work"
+)
+
+// A run is written into a staging folder inside the run folder. Renaming that to
+// readyName is the moment the new run replaces the old; its files are then moved
+// up, and whoever next opens the folder finishes a move that was cut short. The
+// folder itself is never renamed or emptied: it may be a mount point, the working
+// folder, or hold the user's own notes.
+const (
+	stagingPrefix = ".ringfinder-staging-"
+	readyName     = ".ringfinder-ready"
+	abandonedAge  = time.Hour
+)
+
+// File is a file of a run, and how to write it.
+type File struct {
+	Name  string
+	Write func(io.Writer) error
+}
+
+// CheckTarget reports whether a run may be written to dir: it must be new, empty or a run.
+func CheckTarget(dir string) error {
+	if dir == "" {
+		return errors.New("the run folder has no name")
+	}
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s cannot be a run folder (%w); choose another --out", dir, errors.Unwrap(err))
+	}
+	if err := finishMove(dir); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, stagingPrefix) || name == ".DS_Store" {
+			continue
+		}
+		_, err := readManifest(dir)
+		if errors.Is(err, errNotRun) {
+			return fmt.Errorf("%s holds other files and is not a ringfinder run, so it is left alone; choose a new or empty folder for --out", dir)
+		}
+		return err
+	}
+	return nil
+}
+
+// Replace writes the files into dir, side by side. If it fails, an earlier run
+// there is as it was. The last file is written after the others are complete.
+func Replace(ctx context.Context, dir string, files ...File) (err error) {
+	if err := CheckTarget(dir); err != nil {
+		return err
+	}
+	_, missing := os.Stat(dir)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	removeAbandoned(dir)
+	staging, err := os.MkdirTemp(dir, stagingPrefix)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if os.RemoveAll(staging); err != nil && missing != nil {
+			os.Remove(dir)
+		}
+	}()
+	jobs := make([]func() error, len(files))
+	for i, f := range files {
+		jobs[i] = func() error { return writeDurably(filepath.Join(staging, f.Name), f.Write) }
+	}
+	last := len(jobs) - 1
+	if err = work.All(ctx, jobs[:last]...); err == nil {
+		err = work.All(ctx, jobs[last])
+	}
+	if err == nil {
+		err = os.Rename(staging, filepath.Join(dir, readyName))
+	}
+	if err != nil {
+		return fmt.Errorf("the run was not written to %s: %w", dir, err)
+	}
+	return finishMove(dir)
+}
+
+func writeDurably(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	if err = write(file); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+func finishMove(dir string) error {
+	ready := filepath.Join(dir, readyName)
+	entries, err := os.ReadDir(ready)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if err == nil {
+			err = os.Rename(filepath.Join(ready, entry.Name()), filepath.Join(dir, entry.Name()))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the new run is whole in %s but could not be moved up (%w); close any program that has its files open, and try again", ready, err)
+	}
+	return os.Remove(ready)
+}
+
+// removeAbandoned clears what killed runs left. A recent one may still be at work.
+func removeAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), stagingPrefix) && time.Since(info.ModTime()) > abandonedAge {
+			os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,67 @@
+// Package words writes counts, lists and lengths of time as people say them.
+package words
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// Number writes n with thousands separators.
+func Number(n int) string {
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Count is "1 card" or "2,000 cards".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	case strings.HasSuffix(noun, "ty"):
+		noun = noun[:len(noun)-1] + "ies"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// List is "a", "a and b" or "a, b and c".
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Span is a length of time, rounded up so that "within" it stays true.
+func Span(clock table.Clock, length table.Time) string {
+	seconds := float64(length) / 1000
+	if clock == table.Steps {
+		return Count(max(1, int(math.Ceil(seconds))), "step")
+	}
+	unit, size := "minute", 60.0
+	for _, larger := range []struct {
+		unit string
+		size float64
+	}{{"hour", 3600}, {"day", 86400}, {"month", 30.44 * 86400}, {"year", 365.25 * 86400}} {
+		if seconds > 2*larger.size {
+			unit, size = larger.unit, larger.size
+		}
+	}
+	return Count(int(math.Ceil(seconds/size)), unit)
+}
+
+// Within is "within 3 days", or "at the same time".
+func Within(clock table.Clock, length table.Time) string {
+	if length == 0 {
+		return "at the same time"
+	}
+	return "within " + Span(clock, length)
+}

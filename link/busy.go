@@ -1,0 +1,66 @@
+package link
+
+import (
+	"context"
+	"math"
+
+	"github.com/ringfinder/ringfinder/internal/work"
+)
+
+// busyValueLinks orders the holders of each busy value by when they were opened,
+// and again by when they first used it, and links only neighbours. A carrier's IP
+// thus costs as much as its rows and says nothing, except where accounts crowd
+// onto it faster than its size explains.
+func (e *Evidence) busyValueLinks(ctx context.Context, fields []*fieldSummary) (parts [][]Link, _ error) {
+	scratch := work.NewPerWorker[sorter](ctx, nil)
+	for _, f := range fields {
+		found, err := work.Gather(ctx, f.Len(), 256, func(worker, lo, hi int) (links []Link) {
+			var opened []moment
+			for v := int32(lo); v < int32(hi); v++ {
+				if holders := f.Holders(v); len(holders) > smallValue {
+					opened = opened[:0]
+					for _, a := range holders {
+						opened = append(opened, e.opened.moments[a])
+					}
+					links = f.appendRuns(links, v, e.opened, opened, OpenedTogether, scratch.Get(worker))
+					links = f.appendRuns(links, v, f.used, f.used.moments[f.Start[v]:f.Start[v+1]], UsedTogether, scratch.Get(worker))
+				}
+			}
+			return links
+		})
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, found...)
+	}
+	return parts, nil
+}
+
+// appendRuns links each holder to the next in time, by the tightest run that holds both.
+func (f *fieldSummary) appendRuns(links []Link, v int32, line timeline, moments []moment, timing Timing, scratch *sorter) []Link {
+	holders := f.Holders(v)
+	n := len(holders)
+	order := scratch.sort(n, func(i int) uint64 { return uint64(uint32(moments[i].before)) })
+	base := max(0, rarity(f.crowded, n, len(f.Accounts)+f.Lone)-max(0, math.Log(float64(n)/publicSize)))
+	// Most runs are too loose to matter, and need no logarithm.
+	loosest := math.Inf(1)
+	if untimed, _ := f.timed(0, timing); base+untimed <= Weakest {
+		loosest = math.Exp(base - Weakest)
+	}
+	var recent [run - 1]float64 // the chances of the runs that hold the pair at hand
+	for i := range n - 1 {
+		if recent[i%len(recent)] = 0.5; i+run <= n {
+			recent[i%len(recent)] = line.between(moments[order[i]], moments[order[i+run-1]], run)
+		}
+		tightest := recent[0]
+		for _, chance := range recent[:min(i+1, len(recent))] {
+			tightest = min(tightest, chance)
+		}
+		if expected := float64(n-1) * tightest / (run - 1); expected < loosest {
+			if weight, timed := f.timed(-math.Log(expected), timing); base+weight > Weakest {
+				links = append(links, newLink(holders[order[i]], holders[order[i+1]], base+weight, f.index, v, timed))
+			}
+		}
+	}
+	return links
+}

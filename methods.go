@@ -1,0 +1,35 @@
+package ringfinder
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/method/components"
+	"github.com/ringfinder/ringfinder/method/modularity"
+)
+
+// Methods returns a fresh copy of every community method, with its defaults.
+func Methods() []method.Method {
+	return []method.Method{
+		components.New(),
+		modularity.NewLouvain(),
+		modularity.NewLeiden(),
+	}
+}
+
+// NewMethod returns the named method with its defaults. "auto" is the best
+// general choice for a plain graph, which is leiden.
+func NewMethod(name string) (method.Method, error) {
+	if name == "auto" {
+		name = "leiden"
+	}
+	var names []string
+	for _, m := range Methods() {
+		if m.Spec().Name == name {
+			return m, nil
+		}
+		names = append(names, m.Spec().Name)
+	}
+	return nil, fmt.Errorf("there is no method %q; use %s or auto", name, strings.Join(names, ", "))
+}

@@ -1,0 +1,108 @@
+package ring
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/method/dense"
+)
+
+const (
+	// Nearness is PageRank per known account and per edge. An account that shares
+	// a private value with a known one has ten times nearUnit or so.
+	nearUnit  = 1e-3
+	faintest  = 0.1 * nearUnit // less makes no lead
+	ringLift  = 3
+	leadLift  = 2
+	precision = 0.3 * faintest
+)
+
+// suspicion is how near each account is to the known bad ones. A nil one means none was given.
+type suspicion struct {
+	known []bool
+	near  []float64
+}
+
+// spreadKnown runs personalised PageRank over all accounts, values, targets and transfers.
+func (q *Queue) spreadKnown(ctx context.Context, e *link.Evidence, known []string) (*suspicion, error) {
+	var missing []string
+	for i, a := range event.FindAccounts(e.Accounts, known) {
+		if a != ids.None {
+			q.Known = append(q.Known, a)
+		} else if i > 0 || len(known) == 1 { // the first may be a header
+			missing = append(missing, known[i])
+		}
+	}
+	if len(missing) > 0 {
+		q.Warnings = append(q.Warnings, fmt.Sprintf("the tables lack %s, such as %q; ids are compared exactly",
+			words.Count(len(missing), "known account"), e.Mask(missing[0])))
+	}
+	if slices.Sort(q.Known); len(q.Known) == 0 {
+		return nil, nil
+	}
+	q.Known = slices.Compact(q.Known)
+	work.Report(ctx, "following the known accounts", 0, 0)
+	g, err := accountValueGraph(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	seeds := float64(len(q.Known))
+	rank, degree, err := dense.PersonalPageRank(ctx, g, q.Known, precision/seeds)
+	s := &suspicion{make([]bool, e.Accounts.Len()), rank[:e.Accounts.Len()]}
+	for a := range s.near {
+		s.near[a] *= seeds / max(1, degree[a])
+	}
+	for _, a := range q.Known {
+		s.known[a] = true
+	}
+	return s, err
+}
+
+// accountValueGraph has the accounts as its first nodes, then every shared value.
+func accountValueGraph(ctx context.Context, e *link.Evidence) (*graph.Graph, error) {
+	lists := []graph.Edges{{}}
+	for _, p := range e.Partners {
+		lists[0].Sources, lists[0].Targets = append(lists[0].Sources, p.A), append(lists[0].Targets, p.B)
+	}
+	n := int32(e.Accounts.Len())
+	for _, s := range slices.Concat(e.Shared, e.Targets) {
+		values := work.Large[int32](len(s.Accounts))
+		for v := range s.Len() {
+			for at := s.Start[v]; at < s.Start[v+1]; at++ {
+				values[at] = n
+			}
+			n++
+		}
+		lists = append(lists, graph.Edges{Sources: s.Accounts, Targets: values})
+	}
+	return graph.Build(ctx, int(n), false, lists...)
+}
+
+func (s *suspicion) isKnown(account int32) bool { return s != nil && s.known[account] }
+
+// ringBonus only ever adds, so rings with no known member keep their scores.
+func (s *suspicion) ringBonus(accounts []int32) float64 {
+	if s == nil {
+		return 0
+	}
+	sum := 0.0
+	for _, a := range accounts {
+		sum += s.near[a]
+	}
+	return ringLift * math.Log1p(sum/float64(len(accounts))/nearUnit)
+}
+
+func (s *suspicion) leadBonus(account int32) float64 {
+	if s == nil || s.near[account] < faintest {
+		return 0
+	}
+	return leadLift * math.Log1p(s.near[account]/nearUnit)
+}

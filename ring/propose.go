@@ -1,0 +1,81 @@
+package ring
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/method"
+)
+
+// Suits reports why m cannot group accounts, or nil if it can.
+func Suits(m method.Method) error {
+	spec := m.Spec()
+	if spec.Gives != method.Partition || !slices.Equal(spec.Needs, []method.Need{method.Graph}) {
+		return fmt.Errorf("%s cannot group accounts: that takes a method that needs only a graph and gives a partition", spec.Name)
+	}
+	return method.Check(m)
+}
+
+// propose returns candidate groups, numbered without gaps. Most accounts are in none.
+func propose(ctx context.Context, e *link.Evidence, options Options) (graph.Partition, error) {
+	if options.Method != nil {
+		return proposeByMethod(ctx, e, options)
+	}
+	components, err := e.Scope(ctx, Smallest)
+	if err != nil {
+		return nil, err
+	}
+	groups := graph.Partition(work.Filled(e.Accounts.Len(), graph.Unassigned))
+	err = work.Ranges(ctx, len(components), 64, func(_, lo, hi int) {
+		for _, c := range components[lo:hi] {
+			for u, top := range cutTree(c) {
+				if top != graph.Unassigned {
+					groups[c.Accounts[u]] = c.Accounts[top]
+				}
+			}
+		}
+	})
+	return groups.Prune(Smallest), err
+}
+
+// proposeByMethod runs a community method on the links that count in a ring's favour.
+func proposeByMethod(ctx context.Context, e *link.Evidence, options Options) (graph.Partition, error) {
+	if err := Suits(options.Method); err != nil {
+		return nil, err
+	}
+	node := work.Filled(e.Accounts.Len(), graph.Unassigned)
+	var accounts []int32
+	number := func(a int32) int32 {
+		if node[a] == graph.Unassigned {
+			node[a], accounts = int32(len(accounts)), append(accounts, a)
+		}
+		return node[a]
+	}
+	var edges graph.Edges
+	for _, l := range e.Links {
+		if l.Weight > ordinary {
+			edges.Sources, edges.Targets = append(edges.Sources, number(l.A)), append(edges.Targets, number(l.B))
+			edges.Weights = append(edges.Weights, capped(l))
+		}
+	}
+	g, err := graph.Build(ctx, len(accounts), false, edges)
+	if err != nil {
+		return nil, err
+	}
+	found, err := options.Method.Run(ctx, method.Input{Graph: g, Seed: options.Seed})
+	if err != nil {
+		return nil, err
+	}
+	pieces, err := g.Components(ctx, found.Partition) // a ring's explanation is a tree, so it must be connected
+	if err != nil {
+		return nil, err
+	}
+	for u, a := range accounts {
+		node[a] = pieces[u]
+	}
+	return graph.Partition(node).Prune(Smallest), nil
+}

@@ -1,0 +1,205 @@
+package ring
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// Kinds of ring, by what mostly holds it together.
+const (
+	DeviceFarm  = "device farm"
+	CardSharing = "card sharing"
+	Chain       = "chain"
+	SignupBurst = "sign-up burst"
+	Transfers   = "transfers"
+	SharedValue = "shared identifier"
+)
+
+var honestReadings = map[string]string{
+	DeviceFarm:  "A kiosk, a shop's demonstration device, or a fingerprint that many phones of one model have.",
+	CardSharing: "A company card, or one person paying for friends.",
+	Chain:       "Recycled numbers, resold phones and relatives that happen to join up.",
+	SignupBurst: "An office or a campus intake, or an event where people signed up together.",
+	Transfers:   "Friends who invited and paid one another.",
+	SharedValue: "A helper or an agent who gave their own details for several people, or a default value.",
+}
+
+func noun(kind event.Kind, field string) string {
+	switch kind {
+	case event.Other:
+		return field + " value"
+	case event.Phone:
+		return "phone number"
+	case event.Email:
+		return "e-mail address"
+	}
+	return string(kind)
+}
+
+// opening is the verb for when an account began.
+func opening(e *link.Evidence) string {
+	if e.HasCreated {
+		return "opened"
+	}
+	return "first seen"
+}
+
+// describeLink words a link as it looks from one of its accounts.
+func describeLink(e *link.Evidence, l link.Link, account int32) string {
+	other := l.Other(account)
+	text := "Has a transfer to or from " + e.Label(other)
+	if l.Field != link.Transfer {
+		s := e.Shared[l.Field]
+		holders := s.Holders(l.Value)
+		text = "Shares " + s.Field.Name + " " + s.Show(l.Value) + " with " + e.Label(other)
+		if len(holders) > 2 {
+			text += " and " + words.Count(len(holders)-2, "other")
+		}
+		if l.Timing == link.UsedTogether {
+			first := func(a int32) table.Time {
+				at, _ := slices.BinarySearch(holders, a)
+				return s.First[int(s.Start[l.Value])+at]
+			}
+			text += "; the two first used it" + gap(e.Clock, first(account), first(other))
+		}
+	}
+	if l.Timing == link.OpenedTogether {
+		text += "; the two were " + opening(e) + gap(e.Clock, e.Opened[account], e.Opened[other])
+	}
+	return text + "."
+}
+
+func gap(clock table.Clock, a, b table.Time) string {
+	return " " + words.Within(clock, max(a, b)-min(a, b))
+}
+
+func describeHolding(v *Value) string {
+	return fmt.Sprintf("Holds %s %s, as do %s and %s outside the ring.", v.Field, v.Text,
+		words.Count(len(v.Uses)-1, "other member"), words.Count(v.Outside, "account"))
+}
+
+// summarise gives the ring its kind, its sentence and its innocent reading.
+func (d *dossier) summarise() {
+	r := d.ring
+	timings := map[link.Timing]int{}
+	for _, l := range d.tree {
+		timings[l.Timing]++
+	}
+	r.Kind = d.kind(2*timings[link.OpenedTogether] > len(d.tree))
+	if r.Honest = honestReadings[r.Kind]; d.atHome == 1 {
+		r.Honest = "A household or a workplace: at least half of the members have one address. The score is lowered for it."
+	}
+	var deeds []string
+	if shared := d.sharedInCounts(); shared != "" {
+		deeds = append(deeds, "share "+shared)
+	}
+	transfers := 0
+	for _, p := range r.Payments {
+		transfers += p.Count
+	}
+	if transfers > 0 {
+		deeds = append(deeds, "made "+words.Count(transfers, "transfer")+" among themselves")
+	}
+	opened, burst := d.openingPhrase()
+	r.Reason = words.Count(len(r.Members), "account") + opened + " " + strings.Join(deeds, ", and ") + "."
+	if !burst && 2*timings[link.UsedTogether] > len(d.tree) {
+		r.Reason += d.usePhrase()
+	}
+	if r.Known > 0 {
+		r.Reason += fmt.Sprintf(" Known to be bad: %d.", r.Known)
+	}
+}
+
+func (d *dossier) kind(openedTogether bool) string {
+	links, values := map[event.Kind]int{}, 0
+	top, transfers := event.Other, len(d.tree)
+	for _, v := range d.ring.Values {
+		if v.Links > 0 {
+			values, transfers = values+1, transfers-v.Links
+			if links[v.Kind] += v.Links; links[v.Kind] > links[top] {
+				top = v.Kind
+			}
+		}
+	}
+	switch {
+	case transfers > links[top]:
+		return Transfers
+	case len(links) > 1 && values >= 3 && 3*links[top] < 2*len(d.tree) && 3*values > len(d.tree):
+		return Chain
+	case top == event.Device:
+		return DeviceFarm
+	case top == event.Card:
+		return CardSharing
+	case top.IsPlace() && openedTogether:
+		return SignupBurst
+	}
+	return SharedValue
+}
+
+// sharedInCounts is "4 devices and 2 cards".
+func (d *dossier) sharedInCounts() string {
+	var nouns []string
+	counts := map[string]int{}
+	for _, v := range d.ring.Values {
+		name := noun(v.Kind, v.Field)
+		if counts[name]++; counts[name] == 1 {
+			nouns = append(nouns, name)
+		}
+	}
+	for i, name := range nouns {
+		nouns[i] = words.Count(counts[name], name)
+	}
+	return words.List(nouns)
+}
+
+// openingPhrase says when the members were opened, and whether that was a burst.
+func (d *dossier) openingPhrase() (phrase string, burst bool) {
+	const burstShare = 0.1 // of all accounts, opened in the same stretch
+	members := d.ring.Members
+	dated := slices.IndexFunc(members, func(m Member) bool { return m.Opened == table.NoTime })
+	if dated < 0 {
+		dated = len(members)
+	}
+	tightest := func(n int) (length table.Time, share float64) {
+		length = table.NoTime
+		for i := 0; i+n <= dated; i++ {
+			if first, last := members[i], members[i+n-1]; last.Opened-first.Opened < length {
+				length, share = last.Opened-first.Opened, d.OpenedShare(first.Account, last.Account)-float64(n)/float64(d.Accounts.Len())
+			}
+		}
+		return length, share
+	}
+	verb, most := opening(d.Evidence), (3*len(members)+3)/4
+	all, allShare := tightest(len(members))
+	part, partShare := tightest(most)
+	switch {
+	case part == table.NoTime:
+		return "", false
+	case partShare < burstShare && (all == table.NoTime || all > 10*part):
+		return fmt.Sprintf(", %s of them %s %s,", words.Number(most), verb, words.Within(d.Clock, part)), true
+	case all == table.NoTime:
+		return "", false
+	case allShare < burstShare || all == 0:
+		return " " + verb + " " + words.Within(d.Clock, all), true
+	}
+	return " " + verb + " over " + words.Span(d.Clock, all), false
+}
+
+// usePhrase tells how quickly old accounts took up the ring's main value.
+func (d *dossier) usePhrase() string {
+	v := d.ring.Values[0]
+	first, last := table.NoTime, table.Time(0)
+	for _, use := range v.Uses {
+		first, last = min(first, use.First), max(last, use.First)
+	}
+	if last == table.NoTime {
+		return ""
+	}
+	return fmt.Sprintf(" %s of them took up one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Field), words.Within(d.Clock, last-first))
+}

@@ -1,0 +1,44 @@
+package ring
+
+import (
+	"fmt"
+
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// assessEvidence says why the queue is empty, or what the ranking had to do without.
+func (q *Queue) assessEvidence(e *link.Evidence) {
+	const (
+		tooThin = "The evidence is too thin to rank: "
+		add     = " Add identifiers (device, IP, card, phone, address) or transfers, with times."
+		noTimes = "the tables have no times, so a burst cannot be told from a busy value"
+	)
+	shared := 0
+	for _, s := range e.Shared {
+		shared += s.Len()
+	}
+	switch {
+	case len(q.Rings) > 0 && e.Clock == table.NoClock:
+		q.Warnings = append(q.Warnings, noTimes+"; the ranking rests on rarity alone, so give --created or --time if you can")
+	case len(q.Rings) > 0:
+	case e.Accounts.Len() == 0:
+		q.Thin = tooThin + "the tables have no rows."
+	case len(e.Shared)+len(e.Partners) == 0 && len(e.Targets) > 0:
+		q.Thin = fmt.Sprintf("%saccounts have only targets in common (%s). Strangers share those all the time, and there is no identifier or transfer to tie them.%s",
+			tooThin, e.Targets[0].Field.Name, add)
+		if e.Clock == table.NoClock {
+			q.Thin = tooThin + "there are no times, and " + q.Thin[len(tooThin):]
+		}
+	case len(e.Shared)+len(e.Partners) == 0:
+		q.Thin = tooThin + "no column is an identifier (link) or a counterparty." + add
+	case shared+len(e.Partners) == 0:
+		q.Thin = "No two accounts share an identifier, once placeholders and allowed values are set aside, and none paid another."
+	case e.Clock == table.NoClock:
+		q.Thin = tooThin + "no group's sharing is rare enough on its own, and " + noTimes + ". Give --created or --time."
+	default:
+		q.Thin = fmt.Sprintf("No group stands out: the %s and %s are about as common, and as spread out in time, as the rest of the data.",
+			words.Count(shared, "shared value"), words.Count(len(e.Partners), "transfer pair"))
+	}
+}
