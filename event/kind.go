@@ -91,7 +91,7 @@ func appendDigits(dst, value []byte, phone bool) []byte {
 			dst = append(dst, byte(r))
 		case r == '-' && at == 0: // -1 is not 1
 			return append(dst[:start], value...)
-		case r == ' ' || r == '-' || phone && (r == '+' || r == '(' || r == ')' || r == '.' || r == '/'):
+		case r == ' ' || r == '-' || r == '\'' || phone && (r == '+' || r == '(' || r == ')' || r == '.' || r == '/'):
 		case r < utf8.RuneSelf || !unicode.In(r, unicode.Space, unicode.Pd, unicode.Cf):
 			return append(dst[:start], value...)
 		}

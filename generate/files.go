@@ -30,7 +30,7 @@ func (w *world) files() []File {
 			table.Text("kind", func(r int) string { return list[r].kind }),
 		}}
 	}
-	return []File{
+	files := []File{
 		{Name: "signups.csv", Sheet: table.Sheet{Rows: len(w.accounts), Columns: []table.Column{
 			who("account_id", func(r int) int32 { return bySerial[r] }),
 			when("signup_time", func(r int) int32 { return signup(r).opened }),
@@ -63,6 +63,10 @@ func (w *world) files() []File {
 		{Name: "truth.csv", Truth: true, Sheet: groups("ring", "ring", w.fraudsters)},
 		{Name: "lookalikes.csv", Truth: true, Sheet: groups("group", "group", w.lookalikes)},
 	}
+	for i := range files {
+		files[i].Raw = true // these stand for exports, in which +1 555... has no apostrophe
+	}
+	return files
 }
 
 func when(name string, seconds func(row int) int32) table.Column {

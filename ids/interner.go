@@ -1,7 +1,6 @@
 package ids
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -23,7 +22,6 @@ const (
 	shardCount  = 1 << shardBits
 	numberLimit = 100_000_000 // codes below it are the id's own value
 	shardLimit  = (math.MaxInt32 - numberLimit) / shardCount
-	entryHeader = 8 // an entry is its place in the shard, its length and its text
 )
 
 var errTooMany = errors.New("more than 2 billion distinct ids, or 250 GB of them; split the input")
@@ -37,20 +35,6 @@ type Interner struct {
 	shards  [shardCount]shard
 	full    atomic.Bool
 	scratch sync.Pool
-}
-
-type shard struct {
-	sync.Mutex
-	slots   []uint64 // 32 bits of hash, then 1 + the entry's offset; 0 is free
-	entries []byte
-	count   uint32
-	warmed  uint64 // keeps the compiler from dropping the loads in warm
-	_       [56]byte
-}
-
-type pending struct {
-	hash uint32
-	at   int32
 }
 
 // NewInterner returns an empty Interner.
@@ -99,9 +83,9 @@ func (in *Interner) Add(codes []int32, id func(i int) []byte) {
 			for _, p := range queues[k] {
 				codes[p.at] = numberLimit + int32(s.place(p.hash, id(int(p.at)))<<shardBits) + int32(k)
 			}
-			if s.count >= shardLimit || uint64(len(s.entries)) >= math.MaxUint32 {
+			if s.count >= shardLimit || len(s.pages) >= mostPages {
 				in.full.Store(true)
-				s.slots, s.entries, s.count = nil, nil, 0
+				s.slots, s.pages, s.count = nil, nil, 0
 			}
 			s.Unlock()
 			queues[k] = queues[k][:0]
@@ -130,66 +114,6 @@ func smallNumber(id []byte) (int32, bool) {
 	word = (word * (1 + 10<<8)) >> 8 & 0x00ff00ff00ff00ff
 	word = (word * (1 + 100<<16)) >> 16 & 0x0000ffff0000ffff
 	return int32((word * (1 + 10000<<32)) >> 32), true
-}
-
-// reserve keeps the table at most two thirds full after more insertions.
-func (s *shard) reserve(more int) {
-	need := (int(s.count) + more) * 3 / 2
-	if need < len(s.slots) {
-		return
-	}
-	old := s.slots
-	s.slots = work.Large[uint64](1 << bits.Len(uint(need)))
-	mask := uint32(len(s.slots) - 1)
-	for _, slot := range old {
-		if slot != 0 {
-			at := uint32(slot>>32) & mask
-			for s.slots[at] != 0 {
-				at = (at + 1) & mask
-			}
-			s.slots[at] = slot
-		}
-	}
-}
-
-// warm touches the memory that place will need. These loads do not depend on
-// each other, so the processor overlaps their cache misses; in place it cannot.
-func (s *shard) warm(queue []pending) {
-	mask, sum := uint32(len(s.slots)-1), uint64(0)
-	for _, p := range queue {
-		sum += s.slots[p.hash&mask]
-	}
-	for _, p := range queue {
-		if slot := s.slots[p.hash&mask]; uint32(slot>>32) == p.hash && slot != 0 {
-			sum += uint64(s.entries[uint32(slot)+entryHeader-1])
-		}
-	}
-	s.warmed = sum
-}
-
-// place returns the id's place in the shard, adding it if it is new.
-func (s *shard) place(hash uint32, id []byte) uint32 {
-	mask := uint32(len(s.slots) - 1)
-	at := hash & mask
-	for ; s.slots[at] != 0; at = (at + 1) & mask {
-		if slot := s.slots[at]; uint32(slot>>32) == hash {
-			if entry := s.entries[uint32(slot)-1:]; bytes.Equal(entryText(entry), id) {
-				return binary.LittleEndian.Uint32(entry)
-			}
-		}
-	}
-	s.slots[at] = uint64(hash)<<32 | uint64(uint32(len(s.entries)+1))
-	if need := len(s.entries) + entryHeader + len(id); need > cap(s.entries) {
-		s.entries = append(work.Large[byte](2 * need)[:0], s.entries...)
-	}
-	s.entries = binary.LittleEndian.AppendUint64(s.entries, uint64(len(id))<<32|uint64(s.count))
-	s.entries = append(s.entries, id...)
-	s.count++
-	return s.count - 1
-}
-
-func entryText(entry []byte) []byte {
-	return entry[entryHeader:][:binary.LittleEndian.Uint32(entry[4:])]
 }
 
 // Number ends the interning: it numbers the ids in the given order and replaces
@@ -246,7 +170,7 @@ func (in *Interner) seal() (*List, *codeBook, error) {
 		s := &in.shards[k]
 		book.shardStart[k] = int32(count)
 		count += int(s.count)
-		size += len(s.entries) - entryHeader*int(s.count)
+		size += s.textBytes
 	}
 	list := &List{work.Large[byte](size)[:0], work.Large[int64](count)[:0]}
 	var digits [8]byte
@@ -257,12 +181,7 @@ func (in *Interner) seal() (*List, *codeBook, error) {
 	}
 	for k := range in.shards {
 		s := &in.shards[k]
-		for rest := s.entries; len(rest) > 0; {
-			id := entryText(rest)
-			list.Append(id)
-			rest = rest[entryHeader+len(id):]
-		}
-		s.slots, s.entries = nil, nil
+		s.moveTo(list)
 	}
 	return list, book, nil
 }

@@ -117,20 +117,20 @@ func (d *dossier) summarise() {
 }
 
 func (d *dossier) kind(openedTogether bool) string {
-	links, values := map[event.Kind]int{}, 0
-	top, transfers := event.Other, len(d.tree)
+	links, values, total, shared := map[event.Kind]int{}, 0, 0, 0
+	top := event.Other
 	for _, v := range d.ring.Values {
-		if v.Links > 0 {
-			values, transfers = values+1, transfers-v.Links
+		if shared += len(v.Uses) - 1; v.Links > 0 {
+			values, total = values+1, total+v.Links
 			if links[v.Kind] += v.Links; links[v.Kind] > links[top] {
 				top = v.Kind
 			}
 		}
 	}
 	switch {
-	case transfers > links[top]:
+	case total == 0 || 2*shared < len(d.tree):
 		return Transfers
-	case len(links) > 1 && values >= 3 && 3*links[top] < 2*len(d.tree) && 3*values > len(d.tree):
+	case len(links) > 1 && values >= 3 && 3*links[top] < 2*total && 3*values > total:
 		return Chain
 	case top == event.Device:
 		return DeviceFarm

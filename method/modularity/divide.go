@@ -25,7 +25,8 @@ func (o *optimiser) divide(l *level, community graph.Partition, refine bool) (gr
 				continue
 			}
 			s := &space.community
-			s.extract(l, nodes, place, first)
+			space.gather(l, nodes, place)
+			s.extract(l, nodes, space.tally, first)
 			if refine {
 				s.refine(space.tally, o.rate, work.Stream(seed, uint64(c)))
 			} else {
@@ -52,29 +53,36 @@ type subgraph struct {
 	outward []float64 // by group: its weight to the rest of the community
 	joined  []bool    // the node is no longer alone
 	order   []int32
+	spare   []float32 // backs weights when there are any
 }
 
-// extract copies the edges among nodes, which lie from first on in the numbering place.
-func (s *subgraph) extract(l *level, nodes, place []int32, first int32) {
-	n, most := len(nodes), int64(1)
-	s.mass, s.whole = zeroed(s.mass, n), mass{}
+// extract keeps the gathered edges that stay among nodes, whose labels run from first on.
+func (s *subgraph) extract(l *level, nodes []int32, t *tally, first int32) {
+	n := len(nodes)
+	s.mass, s.whole = sized(s.mass, n), mass{}
+	s.start, s.group = sized(s.start, n+1), sized(s.group, n)
+	s.start[0], s.end = 0, s.start[1:]
 	for i, u := range nodes {
-		most += l.end[u] - l.start[u]
-		s.mass[i], s.whole = l.mass[u], s.whole.plus(l.mass[u])
+		s.mass[i] = l.mass[u]
 	}
-	if int64(len(s.targets)) < most {
-		s.targets, s.weights = make([]int32, most+most/2), make([]float32, most+most/2)
+	for i, m := range s.mass {
+		s.whole, s.group[i] = s.whole.plus(m), int32(i)
 	}
-	s.start, s.group = zeroed(s.start, n+1), zeroed(s.group, n)
-	s.end = s.start[1:]
-	targets, weights, kept := s.targets, s.weights, int64(0)
-	for i, u := range nodes {
-		for at := l.start[u]; at < l.end[u]; at++ {
-			v := place[l.targets[at]] - first
-			targets[kept], weights[kept] = v, l.weight(at)
+	s.targets, s.weights = sized(s.targets, len(t.labels)), nil
+	if l.weights != nil {
+		s.spare = sized(s.spare, len(t.labels))
+		s.weights = s.spare
+	}
+	targets, weights, read, kept := s.targets, s.weights, 0, int64(0)
+	for i, end := range t.ends {
+		for ; read < end; read++ {
+			v := t.labels[read] - first
+			if targets[kept] = v; weights != nil {
+				weights[kept] = t.weights[read]
+			}
 			kept += int64((uint64(uint32(v)) - uint64(n)) >> 63) // 1 if v is inside
 		}
-		s.end[i], s.group[i] = kept, int32(i)
+		s.end[i] = kept
 	}
 }
 
@@ -84,6 +92,10 @@ func (s *subgraph) refine(t *tally, rate float64, random work.Random) {
 	n := s.len()
 	s.outward, s.joined, s.order = zeroed(s.outward, n), zeroed(s.joined, n), append(s.order[:0], s.group...)
 	for u := range n {
+		if s.weights == nil {
+			s.outward[u] = float64(s.end[u] - s.start[u])
+			continue
+		}
 		for _, w := range s.weights[s.start[u]:s.end[u]] {
 			s.outward[u] += float64(w)
 		}
@@ -94,9 +106,8 @@ func (s *subgraph) refine(t *tally, rate float64, random work.Random) {
 		if s.joined[u] || !wellConnected(u) {
 			continue
 		}
-		t.addRow(&s.level, u, s.group)
 		target, between, best := stay, 0.0, 0.0
-		for _, g := range t.drain() {
+		for _, g := range t.addRow(&s.level, u, s.group) {
 			if w := t.take(g); w > best {
 				if gain := w - rate*s.mass[u].against(s.mass[g]); gain > best && wellConnected(g) {
 					target, between, best = g, w, gain

@@ -34,13 +34,6 @@ func (l *level) len() int { return len(l.mass) }
 
 func (l *level) row(u int32) []int32 { return l.targets[l.start[u]:l.end[u]] }
 
-func (l *level) weight(at int64) float32 {
-	if l.weights == nil {
-		return 1
-	}
-	return l.weights[at]
-}
-
 // firstLevel also returns the total weight and the rate of the null model.
 func firstLevel(ctx context.Context, g *graph.Graph, o Options) (l *level, total, rate float64, err error) {
 	unit := 1.0
@@ -109,52 +102,3 @@ func (l *level) copyRows(g *graph.Graph, unit float64) {
 
 // stored keeps a weight above zero: a tally takes zero to mean "not seen".
 func stored(w float64) float32 { return float32(max(w, math.SmallestNonzeroFloat32)) }
-
-// tally sums edge weights by label, in time proportional to the edges seen.
-type tally struct {
-	sum    []float64
-	labels []int32 // those whose sum is not zero, in the order met
-}
-
-func newTally(n int) *tally {
-	return &tally{work.Large[float64](n), make([]int32, 0, n+1)}
-}
-
-// addRow adds the edges of u, each under the label of its other end.
-func (t *tally) addRow(l *level, u int32, label []int32) {
-	sum, seen, k := t.sum, t.labels[:cap(t.labels)], len(t.labels)
-	if l.weights == nil {
-		for _, v := range l.row(u) {
-			c := label[v]
-			before := sum[c]
-			seen[k], sum[c] = c, before+1
-			k += isZero(before)
-		}
-	} else {
-		weights := l.weights[l.start[u]:l.end[u]]
-		for i, v := range l.row(u) {
-			c := label[v]
-			before := sum[c]
-			seen[k], sum[c] = c, before+float64(weights[i])
-			k += isZero(before)
-		}
-	}
-	t.labels = seen[:k]
-}
-
-// isZero is 1 for +0 and 0 for any positive number, without a branch to mispredict.
-func isZero(x float64) int { return int((math.Float64bits(x) - 1) >> 63) }
-
-// take returns the sum under a label and clears it.
-func (t *tally) take(label int32) float64 {
-	sum := t.sum[label]
-	t.sum[label] = 0
-	return sum
-}
-
-// drain returns the labels met and forgets them. Each must then be taken.
-func (t *tally) drain() []int32 {
-	labels := t.labels
-	t.labels = labels[:0]
-	return labels
-}

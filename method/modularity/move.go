@@ -87,7 +87,7 @@ func (m *mover) reset(o *optimiser, l *level, community graph.Partition) {
 		}
 	}
 	// Neighbouring rows are read together, to spare the cache.
-	block := min(64, n/4096+1)
+	block := min(32, n/4096+1)
 	blocks, random := work.Sequence(work.Pieces(n, block)), work.Stream(o.stream())
 	random.Shuffle(blocks)
 	m.order = zeroed(m.order, n)[:0]
@@ -98,18 +98,24 @@ func (m *mover) reset(o *optimiser, l *level, community graph.Partition) {
 	}
 }
 
-func zeroed[T any](s []T, n int) []T {
+// sized reuses s for n items, whose values are left over.
+func sized[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return work.Large[T](n)
+		return work.Large[T](max(n, 2*cap(s)))[:n]
 	}
-	clear(s[:n])
 	return s[:n]
+}
+
+func zeroed[T any](s []T, n int) []T {
+	s = sized(s, n)
+	clear(s)
+	return s
 }
 
 func (m *mover) sweepAlone() (gain float64) {
 	t := m.workers.Get(0).tally
 	for _, u := range m.queue {
-		if p := m.propose(u, t); p.target != stay {
+		if p := m.proposeOne(u, t); p.target != stay {
 			gain += m.commit(u, p)
 		}
 	}
@@ -117,21 +123,16 @@ func (m *mover) sweepAlone() (gain float64) {
 }
 
 func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
-	const arcsPerTask, fewestTasks, mostTasks = 512, 4, 256
+	const arcsPerTask, fewestTasks, mostTasks = 512, 16, 256
 	task := int(max(1, arcsPerTask*int64(m.level.len())/m.level.arcs))
 	own := m.workers.Get(0).tally
 	for rest, tasks := m.queue, fewestTasks; len(rest) > 0 && m.ctx.Err() == nil; {
 		batch := rest[:min(len(rest), tasks*task)]
 		rest = rest[len(batch):]
-		if cap(m.proposals) < len(batch) {
-			m.proposals = make([]proposal, 2*len(batch))
-		}
-		proposals := m.proposals[:len(batch)]
+		m.proposals = sized(m.proposals, len(batch))
+		proposals := m.proposals
 		team.Each(work.Pieces(len(batch), task), func(worker, i int) {
-			t := m.workers.Get(worker).tally
-			for at := i * task; at < min(len(batch), (i+1)*task); at++ {
-				proposals[at] = m.propose(batch[at], t)
-			}
+			m.propose(batch[i*task:min(len(batch), (i+1)*task)], proposals[i*task:], m.workers.Get(worker).tally)
 		})
 		redone := 0
 		for at, p := range proposals {
@@ -141,7 +142,7 @@ func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
 			u := batch[at]
 			if m.marks[u]&stale != 0 {
 				redone++
-				p = m.propose(u, own)
+				p = m.proposeOne(u, own)
 			}
 			if p.target != stay {
 				gain += m.commit(u, p)
@@ -157,19 +158,32 @@ func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
 	return gain
 }
 
-// propose finds the best community for u. It writes nothing shared but u's own mark.
-func (m *mover) propose(u int32, t *tally) proposal {
+// propose finds the best community for each node. It writes nothing shared but their own marks.
+func (m *mover) propose(nodes []int32, proposals []proposal, t *tally) {
+	t.gather(m.level, nodes, m.community)
+	t.warm(m.held)
+	read := 0
+	for i, u := range nodes {
+		proposals[i], read = m.choose(u, t.add(read, t.ends[i]), t), t.ends[i]
+	}
+}
+
+func (m *mover) proposeOne(u int32, t *tally) proposal {
+	return m.choose(u, t.addRow(m.level, u, m.community), t)
+}
+
+func (m *mover) choose(u int32, around []int32, t *tally) proposal {
 	m.marks[u] = 0
-	t.addRow(m.level, u, m.community)
 	own, self, room := m.community[u], m.level.mass[u], m.maxSize-m.level.count[u]
 	p := proposal{target: stay, from: t.take(own)}
 	best := p.from - m.rate*self.against(m.held[own].minus(self))
 	if best < 0 && m.size[own] > m.level.count[u] {
-		p.target, best = leave, 0
+		p.target = leave
 	}
-	for _, c := range t.drain() {
+	best = max(best, 0)
+	for _, c := range around {
 		// The penalty is never negative, so most communities lose before it is looked up.
-		if w := t.take(c); w > best && c != own {
+		if w := t.take(c); w > best {
 			if gain := w - m.rate*self.against(m.held[c]); gain > best && (m.options.MaxSize == 0 || m.size[c] <= room) {
 				p.target, p.to, best = c, w, gain
 			}

@@ -13,7 +13,7 @@ import (
 // Gains are shares of the total weight, which for modularity makes them changes in Q.
 const (
 	leastSweepGain     = 1e-4
-	leastIterationGain = 2e-3
+	leastIterationGain = 4e-3
 	// Below this many edges an iteration takes about a millisecond, so even one
 	// that gained nothing is worth following with another random try.
 	smallGraph      = 50_000
