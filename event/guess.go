@@ -142,7 +142,10 @@ func kindByName(w string) (Kind, string) {
 	v := vocabularyOnce()
 	for _, k := range v.kinds {
 		if k.match.MatchString(w) {
-			return k.kind, strings.Join(strings.Fields(v.filler.ReplaceAllString(k.plain.ReplaceAllString(w, " "), " ")), " ")
+			for _, drop := range []*regexp.Regexp{k.plain, v.occasion, v.filler} {
+				w = drop.ReplaceAllString(w, " ")
+			}
+			return k.kind, strings.TrimSpace(w)
 		}
 	}
 	return "", w

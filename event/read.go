@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -83,11 +84,15 @@ func (r *reader) field(file *table.Table, column int, target bool) *Field {
 		f = &Field{Name: name, Kind: kind, Target: target}
 		r.fieldByKey[key], r.values[f], r.Fields = f, ids.NewInterner(), append(r.Fields, f)
 	}
-	if len(name) < len(f.Name) {
-		f.Name = name
-	}
-	if f.Kind == Other && len(f.Columns) > 0 && kind != Other {
+	if f.Kind == Other {
 		f.Kind = kind
+	}
+	// A field of signup_ip and login_ip must not go by the name of either.
+	if occasion := vocabularyOnce().occasion; table.Fold(name) != table.Fold(f.Name) && occasion.MatchString(words(f.Name)) {
+		f.Name = name
+		if occasion.MatchString(words(name)) {
+			f.Name = strings.Join(strings.Fields(occasion.ReplaceAllString(words(name), " ")), "_")
+		}
 	}
 	return f
 }

@@ -38,6 +38,7 @@ type vocabulary struct {
 	moment, opening, creation, otherTime, later *regexp.Regexp
 	account, weakAccount, sender, receiver      *regexp.Regexp
 	referrer, accountFile, eventID, filler      *regexp.Regexp
+	occasion                                    *regexp.Regexp // where a value was seen, which does not change what it is
 	kinds                                       []kindName
 }
 
@@ -76,8 +77,9 @@ func newVocabulary() *vocabulary {
 		referrer:    term(`referrer|referred by|inviter|invited by`, `推荐人|邀请人`),
 		accountFile: term(`accounts?|users?|customers?|members?|clients?|sign ?ups?|registrations?|profiles?`, `用户|账户|会员|客户|注册`),
 		eventID:     term(`order|transaction|txn|tx|session|event|request|row|record|log|transfer|invoice`, `订单|流水|会话|日志`),
-		filler: term(`id|no|num|number|code|sign ?up|signup|registration|register|reg|login|checkout|order|payment|pay|billing|bill|shipping|ship|delivery|home|first|last|client|user|customer|primary|to|from|used`,
-			`注册|登[录陆]|下单|交易|支付|收货|账单|配送|居住|家庭|常用|绑定|用户|编号|号码|号`),
+		occasion: term(`sign ?up|registration|register|reg|login|checkout|order|payment|pay|billing|bill|shipping|ship|delivery|home|first|last|client|user|customer|primary|to|from|used`,
+			`注册|登[录陆]|下单|交易|支付|收货|账单|配送|居住|家庭|常用|绑定|用户`),
+		filler: term(`id|no|num|number|code`, `编号|号码|号`),
 		kinds: []kindName{
 			{Email, email, email},
 			{IP, ip, ip},

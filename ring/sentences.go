@@ -178,6 +178,10 @@ func (d *dossier) openingPhrase() (phrase string, burst bool) {
 	verb, most := opening(d.Evidence), (3*len(members)+3)/4
 	all, allShare := tightest(len(members))
 	part, partShare := tightest(most)
+	if half := len(members)/2 + 1; partShare >= burstShare && half > Smallest {
+		most = half
+		part, partShare = tightest(most)
+	}
 	switch {
 	case part == table.NoTime:
 		return "", false

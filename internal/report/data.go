@@ -45,7 +45,6 @@ type entry struct {
 	Kind   string  `json:"kind"`
 	Reason string  `json:"reason"`
 	Known  int     `json:"known"`
-	Newest *int64  `json:"newest"`
 	Money  []money `json:"money"`
 }
 
@@ -92,7 +91,7 @@ func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring
 		for _, m := range r.Money {
 			sums = append(sums, money{m.Currency, m.Paid(), m.Spent, m.Out, m.Inside, m.In})
 		}
-		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, len(r.Members), r.Kind, r.Reason, r.Known, moment(r.LastOpened()), sums})
+		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, len(r.Members), r.Kind, r.Reason, r.Known, sums})
 	}
 	for i, l := range q.Leads[:min(mostLeads, len(q.Leads))] {
 		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), l.Reason(e), l.Ring})

@@ -1,0 +1,130 @@
+// Building blocks. Input values reach the page only as text nodes, never as markup.
+
+/** @param {string} id @returns {HTMLElement} */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @type {Overview} */
+const overview = JSON.parse(byId("overview").textContent ?? "");
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, string | number | null | undefined>} attributes
+ * @param {Child[]} children
+ * @returns {E}
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== null && value !== undefined) element.setAttribute(name, String(value));
+  }
+  for (const child of children) {
+    if (Array.isArray(child)) fill(element, {}, child);
+    else if (child) element.append(child);
+  }
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | null | undefined>} attributes
+ * @param {Child[]} children
+ */
+function html(tag, attributes, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/** @param {string} tag @param {Record<string, string | number | null>} attributes @param {Child[]} children */
+function svg(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {string} text */
+function identifier(text) {
+  return html("span", { class: "id" }, text);
+}
+
+/** @param {string} title @param {string} note @param {Child[]} content */
+function section(title, note, ...content) {
+  return html("section", {}, html("h3", {}, title), html("p", { class: "soft" }, note), content);
+}
+
+/**
+ * A table that shows its first rows, and the rest on request.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {(Column<Row> | false)[]} wanted
+ * @param {number} first
+ * @param {(row: Row) => boolean} [isFound] marks the rows that a search hit
+ */
+function dataTable(rows, wanted, first, isFound = () => false) {
+  const columns = wanted.filter((column) => column !== false);
+  const body = html("tbody", {});
+  const more = html("button", { class: "more" }, `Show all ${whole(rows.length)}`);
+  /** @param {Row[]} shown */
+  const show = (shown) => {
+    body.replaceChildren(...shown.map((row) =>
+      html("tr", { class: isFound(row) ? "found" : null }, columns.map((c) => html("td", { class: c.style }, c.cell(row))))));
+    if (shown.length === rows.length) more.remove();
+  };
+  const head = html("thead", {}, html("tr", {}, columns.map((c) => html("th", { class: c.style }, c.title))));
+  const box = html("div", {}, html("table", {}, head, body), more);
+  more.onclick = () => show(rows);
+  show(rows.filter((row, i) => i < first || isFound(row)));
+  return box;
+}
+
+const wholeFormat = new Intl.NumberFormat("en");
+const moneyFormat = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+/** @param {number} n */
+function whole(n) {
+  return wholeFormat.format(Math.round(n));
+}
+
+/** @param {number} n @param {string} noun */
+function count(n, noun) {
+  return `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** @param {number | null} amount @param {string} currency */
+function money(amount, currency) {
+  if (amount === null) return "";
+  const tiny = amount !== 0 && Math.abs(amount) < 0.1;
+  return `${tiny ? amount.toPrecision(3) : moneyFormat.format(amount)} ${currency}`.trim();
+}
+
+/** @param {Time} time @param {boolean} [withClock] */
+function when(time, withClock = true) {
+  if (time === null) return "";
+  if (overview.clock === "steps") return `step ${time / 1000}`;
+  return new Date(time).toISOString().slice(0, withClock ? 16 : 10).replace("T", " ");
+}
+
+/** @param {string} text @param {number} most */
+function shorten(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
+// Okabe and Ito's colours, which most colour-blind readers can tell apart.
+const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7b5ab5", "#8c6d31", "#9aa300"];
+const ink = "#3a4656";
+const knownColour = "#c62f3b";
+
+/** @param {string} field */
+function fieldColour(field) {
+  return palette[Math.max(0, overview.fields.findIndex((f) => f.name === field)) % palette.length];
+}
+
+/** @param {string} field */
+function fieldKey(field) {
+  return html("span", {}, html("span", { class: "dot", style: `background:${fieldColour(field)}` }), field);
+}
+
+/** @param {string} text @param {SVGElement} mark drawn around the origin */
+function legendKey(text, mark) {
+  return html("span", {}, svg("svg", { viewBox: "-8 -6 16 12" }, mark), text);
+}

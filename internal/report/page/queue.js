@@ -1,0 +1,128 @@
+// The queue, and moving between pages.
+
+const detailLines = (byId("details").textContent ?? "").split("\n");
+const pageSize = 100;
+
+/** @type {Map<Entry, string>} */
+const searchTexts = new Map();
+
+/** The words, accounts and values of a ring, gathered when first searched. @param {Entry} entry */
+function searchText(entry) {
+  let text = searchTexts.get(entry);
+  if (text === undefined) {
+    /** @type {PackedDetail} */
+    const { members, values } = JSON.parse(detailLines[entry.rank - 1]);
+    text = [entry.id, entry.kind, entry.reason, ...members.map((m) => m[0]), ...values.map((v) => v[1])].join("\n").toLowerCase();
+    searchTexts.set(entry, text);
+  }
+  return text;
+}
+
+// Sums in different currencies cannot be compared, so the queue shows and sorts by the commonest.
+const mainCurrency = (() => {
+  /** @type {Map<string, number>} */
+  const rings = new Map();
+  for (const { money: [first] } of overview.queue) if (first) rings.set(first.currency, (rings.get(first.currency) ?? 0) + 1);
+  return [...rings].sort((a, b) => b[1] - a[1])[0]?.[0];
+})();
+
+/** @param {Entry} entry */
+function paid(entry) {
+  return entry.money.find((m) => m.currency === mainCurrency)?.paid;
+}
+
+/** @type {{title: string, number: boolean, cell: (e: Entry) => Child, order: (a: Entry, b: Entry) => number}[]} */
+const queueColumns = [
+  { title: "Rank", number: false, cell: (e) => whole(e.rank), order: (a, b) => a.rank - b.rank },
+  { title: "Kind", number: false, cell: (e) => html("b", {}, e.kind), order: (a, b) => a.kind.localeCompare(b.kind) },
+  { title: "Score", number: true, cell: (e) => e.score.toFixed(1), order: (a, b) => b.score - a.score },
+  { title: "Size", number: true, cell: (e) => whole(e.size), order: (a, b) => b.size - a.size },
+];
+if (mainCurrency !== undefined) {
+  queueColumns.push({ title: `Paid ${mainCurrency}`.trim(), number: true, order: (a, b) => (paid(b) ?? 0) - (paid(a) ?? 0),
+    cell: (e) => (paid(e) === undefined ? "" : whole(paid(e) ?? 0)) });
+}
+
+function queuePage() {
+  const search = html("input", { type: "search", placeholder: "Account, value or ring", "aria-label": "Search" });
+  const kinds = html("select", { "aria-label": "Kind" }, html("option", { value: "" }, "All kinds"),
+    [...new Set(overview.queue.map((e) => e.kind))].sort().map((kind) => html("option", {}, kind)));
+  const tally = html("p", { class: "tally", "aria-live": "polite" }), entries = html("div", { class: "entries" }), pane = html("article", { class: "ring" });
+  let sortedBy = queueColumns[0], direction = 1, limit = pageSize, current = overview.queue[0], listed = overview.queue;
+  const query = () => search.value.trim().toLowerCase();
+
+  /** @param {typeof queueColumns[0]} column */
+  const heading = (column) => {
+    const arrow = (direction > 0) === column.number ? " ↓" : " ↑";
+    const button = html("button", { class: column.number ? "number" : null, "aria-pressed": String(column === sortedBy) }, column.title, column === sortedBy && arrow);
+    button.onclick = () => {
+      [direction, sortedBy] = [column === sortedBy ? -direction : 1, column];
+      refilter();
+    };
+    return button;
+  };
+  /** @param {Entry} entry */
+  const row = (entry) => html("a", { class: "entry", href: `#${entry.id}`, "aria-current": entry === current ? "true" : null },
+    queueColumns.map((column) => html("span", { class: column.number ? "number" : null }, column.cell(entry))),
+    html("span", { class: "why" }, entry.reason));
+  const drawList = () => {
+    const more = html("button", { class: "more" }, "Show more");
+    more.onclick = () => {
+      limit += 5 * pageSize;
+      drawList();
+    };
+    entries.replaceChildren(html("div", { class: "columns" }, queueColumns.map(heading)), ...listed.slice(0, limit).map(row), ...(listed.length > limit ? [more] : []));
+  };
+  /** @param {Entry} entry */
+  const open = (entry) => {
+    current = entry;
+    pane.replaceChildren();
+    fill(pane, {}, ringPage(entry, unpack(detailLines[entry.rank - 1]), query())).scrollTop = 0;
+    for (const link of entries.querySelectorAll("a")) {
+      if (link.hash === `#${entry.id}`) link.setAttribute("aria-current", "true");
+      else link.removeAttribute("aria-current");
+    }
+  };
+  const refilter = () => {
+    const wanted = query();
+    listed = overview.queue.filter((e) => (kinds.value === "" || e.kind === kinds.value) && (wanted === "" || searchText(e).includes(wanted)))
+      .sort((a, b) => direction * sortedBy.order(a, b));
+    tally.textContent = (listed.length < overview.queue.length ? `${whole(listed.length)} of ` : "") + count(overview.queue.length, "ring") + "."
+      + overflowNote(overview.queue.length, overview.counts.rings, "rings.csv");
+    limit = pageSize;
+    drawList();
+    entries.scrollTop = 0;
+  };
+  search.oninput = kinds.onchange = () => {
+    refilter();
+    if (listed.length > 0) {
+      history.replaceState(null, "", `#${listed[0].id}`);
+      open(listed[0]);
+    }
+  };
+  refilter();
+  return { open, element: html("div", { class: "split" }, html("div", { class: "queue" }, html("div", { class: "filters" }, search, kinds), tally, entries), pane) };
+}
+
+function start() {
+  const { rings, members, leads } = overview.counts;
+  const found = rings > 0 ? `${count(rings, "ring")} with ${count(members, "member")}, worst first,` : "No rings";
+  byId("headline").textContent = `${found} among ${count(overview.accounts, "account")} in ${count(overview.rows, "row")}.`;
+  byId("program").textContent = overview.program;
+  const queue = rings > 0 ? queuePage() : null, view = byId("view"), notes = overview.warnings.length;
+  const tabs = [["", "Rings"], ["#leads", `Leads (${whole(leads)})`], ["#input", `What was read${notes > 0 ? ` (${count(notes, "note")})` : ""}`]]
+    .filter(([hash]) => (hash === "" ? queue !== null : hash !== "#leads" || leads > 0));
+  window.onhashchange = () => {
+    const tab = tabs.find(([hash]) => hash === location.hash)?.[0] ?? (queue ? "" : "#input");
+    byId("tabs").replaceChildren(...tabs.map(([hash, title]) => html("a", { href: hash || "#rings", "aria-current": hash === tab ? "page" : null }, title)));
+    if (queue && tab === "") {
+      if (!view.contains(queue.element)) view.replaceChildren(queue.element);
+      queue.open(overview.queue.find((entry) => `#${entry.id}` === location.hash) ?? overview.queue[0]);
+    } else {
+      view.replaceChildren(tab === "#leads" ? leadsPage() : inputPage());
+    }
+  };
+  window.dispatchEvent(new Event("hashchange"));
+}
+
+start();
