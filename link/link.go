@@ -52,7 +52,8 @@ type Evidence struct {
 	Allowed  []bool     // by account: it links nobody; nil when none is
 	Warnings []string
 
-	opened timeline
+	opened     timeline
+	households []Pair // sorted pairs that share a small address; the transfer clue reads what the small-value clue found
 }
 
 // Build weighs the links among the accounts of events.

@@ -27,9 +27,10 @@ type meeting struct {
 }
 
 type smallBatch struct {
-	links    []Link
-	patterns []pattern       // beside links
-	accounts map[pattern]int // how many accounts have a pair with each pattern
+	links      []Link
+	patterns   []pattern // beside links
+	households []Pair
+	accounts   map[pattern]int // how many accounts have a pair with each pattern
 }
 
 // smallValueLinks weighs every pair on a small value by how rare it is to share
@@ -38,6 +39,12 @@ type smallBatch struct {
 func (e *Evidence) smallValueLinks(ctx context.Context, fields []*fieldSummary) ([][]Link, error) {
 	n := e.Accounts.Len()
 	start, holdings := smallHoldings(n, fields)
+	var addresses pattern
+	for _, f := range fields {
+		if f.Field.Kind == event.Address {
+			addresses |= 1 << f.index
+		}
+	}
 	batches, err := work.Gather(ctx, n, 4096, func(_, lo, hi int) smallBatch {
 		b := smallBatch{accounts: map[pattern]int{}}
 		var meetings []meeting
@@ -54,7 +61,10 @@ func (e *Evidence) smallValueLinks(ctx context.Context, fields []*fieldSummary) 
 					b.accounts[p]++
 				}
 				if int32(a) < meetings[0].other {
-					b.links, b.patterns = append(b.links, e.pairLink(int32(a), meetings[:k], p, fields)), append(b.patterns, p)
+					if p&addresses != 0 {
+						b.households = append(b.households, Pair{int32(a), meetings[0].other})
+					}
+					b.links, b.patterns = append(b.links, e.pairLink(int32(a), meetings[:k], p, addresses, fields)), append(b.patterns, p)
 				}
 				meetings = meetings[k:]
 			}
@@ -66,6 +76,7 @@ func (e *Evidence) smallValueLinks(ctx context.Context, fields []*fieldSummary) 
 	}
 	accounts := map[pattern]int{}
 	for _, b := range batches {
+		e.households = append(e.households, b.households...)
 		for p, count := range b.accounts {
 			accounts[p] += count
 		}
@@ -123,13 +134,12 @@ func meet(meetings []meeting, holdings []holding, fields []*fieldSummary) []meet
 
 // pairLink returns the link of a's best meeting with one other account. Its
 // weight still lacks the rarity of their pattern.
-func (e *Evidence) pairLink(a int32, meetings []meeting, p pattern, fields []*fieldSummary) Link {
+func (e *Evidence) pairLink(a int32, meetings []meeting, p, addresses pattern, fields []*fieldSummary) Link {
 	b, best := meetings[0].other, Link{Weight: float32(math.Inf(-1))}
 	opened := e.opened.between(e.opened.moments[a], e.opened.moments[b], 2)
-	severalFields, household := p&(p-1) != 0, false
+	severalFields := p&(p-1) != 0
 	for _, m := range meetings {
 		f := fields[m.field]
-		household = household || severalFields && f.Field.Kind == event.Address
 		first, others := f.Start[m.value], len(f.Holders(m.value))-1
 		used := f.used.between(f.used.moments[first+int32(m.place)], f.used.moments[first+int32(m.otherPlace)], 2)
 		chance, timing := opened, OpenedTogether
@@ -148,7 +158,7 @@ func (e *Evidence) pairLink(a int32, meetings []meeting, p pattern, fields []*fi
 			best = newLink(a, b, weight, f.index, m.value, timing)
 		}
 	}
-	if household {
+	if severalFields && p&addresses != 0 {
 		best.Weight -= householdDiscount
 	}
 	return best

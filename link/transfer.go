@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -13,6 +14,8 @@ import (
 
 // Pair is two accounts, the lower first.
 type Pair struct{ A, B int32 }
+
+func comparePairs(p, q Pair) int { return int(cmp.Or(p.A-q.A, p.B-q.B)) }
 
 func partners(events *event.Events, allow *allowList) []Pair {
 	var keys []uint64
@@ -49,6 +52,9 @@ func (e *Evidence) transferLinks(ctx context.Context, _ []*fieldSummary) ([][]Li
 			closeness := -math.Log(2 * e.opened.between(e.opened.moments[p.A], e.opened.moments[p.B], 2))
 			busier := int(max(degree[p.A], degree[p.B]))
 			weight := transferBonus + rarity(active, busier+1, len(degree)) - math.Log(float64(busier)) + closeness
+			if _, atHome := slices.BinarySearchFunc(e.households, p, comparePairs); atHome {
+				weight -= householdDiscount + kinTiming
+			}
 			if timing := OpenedTogether.ifNotable(closeness); weight > Weakest {
 				links = append(links, newLink(p.A, p.B, weight, Transfer, int32(i), timing))
 			}

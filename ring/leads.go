@@ -9,8 +9,10 @@ import (
 	"github.com/ringfinder/ringfinder/link"
 )
 
-// besideRing is added to a lead's link when the other end is in a ring.
-const besideRing = 3
+const (
+	leastLead  = 3 // the weakest link that makes a lead
+	besideRing = 3 // added to a link whose other end is in a ring
+)
 
 // Lead is a suspicious account that is in no ring.
 type Lead struct {
@@ -29,7 +31,7 @@ func findLeads(e *link.Evidence, ringOf graph.Partition, known *suspicion) []Lea
 			weight += besideRing
 		}
 		for _, a := range [2]int32{l.A, l.B} {
-			if weight > score[a] {
+			if weight >= leastLead && weight > score[a] {
 				score[a], best[a] = weight, int32(i)
 			}
 		}

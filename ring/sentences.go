@@ -18,6 +18,7 @@ const (
 	Chain       = "chain"
 	SignupBurst = "sign-up burst"
 	Transfers   = "transfers"
+	OneAddress  = "one address"
 	SharedValue = "shared identifier"
 )
 
@@ -27,6 +28,7 @@ var honestReadings = map[string]string{
 	Chain:       "Recycled numbers, resold phones and relatives that happen to join up.",
 	SignupBurst: "An office or a campus intake, or an event where people signed up together.",
 	Transfers:   "Friends who invited and paid one another.",
+	OneAddress:  "A household or a workplace: at least half of the members have one address. The score is lowered for it.",
 	SharedValue: "A helper or an agent who gave their own details for several people, or a default value.",
 }
 
@@ -93,7 +95,7 @@ func (d *dossier) summarise() {
 	}
 	r.Kind = d.kind(2*timings[link.OpenedTogether] > len(d.tree))
 	if r.Honest = honestReadings[r.Kind]; d.atHome == 1 {
-		r.Honest = "A household or a workplace: at least half of the members have one address. The score is lowered for it."
+		r.Honest = honestReadings[OneAddress]
 	}
 	var deeds []string
 	if shared := d.sharedInCounts(); shared != "" {
@@ -127,7 +129,10 @@ func (d *dossier) kind(openedTogether bool) string {
 			}
 		}
 	}
+	const largestHousehold = 6
 	switch {
+	case d.atHome == 1 && len(d.accounts) <= largestHousehold:
+		return OneAddress
 	case total == 0 || 2*shared < len(d.tree):
 		return Transfers
 	case len(links) > 1 && values >= 3 && 3*links[top] < 2*total && 3*values > total:

@@ -26,7 +26,7 @@ const (
 )
 
 // blockBytes is how much text makes a batch: it should stay in a core's cache.
-var blockBytes = 512 << 10
+const blockBytes = 512 << 10
 
 // textSource cuts CSV and TSV into blocks of whole records.
 type textSource struct {

@@ -43,10 +43,10 @@ type workspace struct {
 	rows      rowBuffer
 }
 
-func optimise(ctx context.Context, in method.Input, options Options, refines bool) (*method.Result, error) {
+func newOptimiser(ctx context.Context, in method.Input, options Options, refines bool) (*optimiser, *level, error) {
 	first, total, rate, err := firstLevel(ctx, in.Graph, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	n := first.len()
 	o := &optimiser{ctx: ctx, options: options, refines: refines, seed: in.Seed, total: total, rate: rate, maxSize: math.MaxInt32}
@@ -54,6 +54,15 @@ func optimise(ctx context.Context, in method.Input, options Options, refines boo
 		o.maxSize = int32(min(options.MaxSize, n))
 	}
 	o.workers = work.NewPerWorker(ctx, func() *workspace { return &workspace{tally: newTally(n)} })
+	return o, first, nil
+}
+
+func optimise(ctx context.Context, in method.Input, options Options, refines bool) (*method.Result, error) {
+	o, first, err := newOptimiser(ctx, in, options, refines)
+	if err != nil {
+		return nil, err
+	}
+	n := first.len()
 	partition := o.startingPartition(in.Initial, n)
 	result := &method.Result{}
 	for done, gain := 0, math.Inf(1); o.goesOn(done, gain, first); done++ {

@@ -69,7 +69,7 @@ function valuesSection(ring, matches) {
 /** @param {Entry} entry @param {Detail} ring @param {(text: string) => boolean} matches */
 function membersSection(entry, ring, matches) {
   const timed = overview.clock !== "";
-  const note = "Each with its strongest link. A strength of 4 is about 1 account in 50; each point more is nearly three times as rare.";
+  const note = "Each with its strongest link. A strength of 4 or less is ordinary; each point more is nearly three times as rare.";
   return section("Members", note + overflowNote(ring.members.length, entry.size, "members.csv"),
     dataTable(ring.members, [
       { title: "Account", cell: (m) => identifier(m.id), style: ring.members.every((m) => m.id.length <= 24) ? "tight" : undefined },

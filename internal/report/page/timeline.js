@@ -74,7 +74,7 @@ function timelineSection(ring) {
   for (let i = 0; i + most <= key.length; i++) {
     if (key[i + most - 1] - key[i] < burst[1] - burst[0]) burst = [key[i], key[i + most - 1]];
   }
-  const reach = (burst[1] - burst[0]) / 2, closeUp = key.filter((time) => time >= burst[0] - reach && time <= burst[1] + reach);
+  const reach = 1.5 * (burst[1] - burst[0]), closeUp = key.filter((time) => time >= burst[0] - reach && time <= burst[1] + reach);
   const zooms = 8 * (closeUp[closeUp.length - 1] - closeUp[0]) < all[all.length - 1] - all[0];
   const plot = html("div", {}), toggle = html("button", { class: "more" });
   /** @param {boolean} close */

@@ -1,0 +1,158 @@
+package ringfinder_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/internal/testkit"
+	"github.com/ringfinder/ringfinder/method"
+)
+
+// A method is tested by being listed. What it declares decides which checks apply.
+func TestConformance(t *testing.T) {
+	for _, m := range ringfinder.Methods() {
+		t.Run(m.Spec().Name, func(t *testing.T) {
+			t.Parallel()
+			for name, check := range map[string]func(*testing.T, method.Method){
+				"declares itself":                 declaresItself,
+				"ignores row order and threads":   ignoresRowOrderAndThreads,
+				"ignores the unit of weight":      ignoresTheUnitOfWeight,
+				"survives odd graphs":             survivesOddGraphs,
+				"finds planted groups":            findsPlantedGroups,
+				"stops when cancelled":            stopsWhenCancelled,
+				"uses a start only if it says so": usesAStartOnlyIfItSaysSo,
+			} {
+				t.Run(name, func(t *testing.T) { check(t, m) })
+			}
+		})
+	}
+}
+
+func readGraph(t *testing.T, path string, options graphio.Options) *graph.Graph {
+	t.Helper()
+	g, _, err := graphio.ReadGraph(t.Context(), path, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+// plantedEdges is groups of 50 with some noise between them; n12 is in group 0.
+func plantedEdges(nodes, noise int, unit float64) string {
+	r := testkit.Random(nodes)
+	var b strings.Builder
+	b.WriteString("source,target,weight\n")
+	for i := range 8 * nodes {
+		u, v := i%nodes, r.IntN(nodes)
+		if r.IntN(100) >= noise {
+			v = u/50*50 + v%50
+		}
+		fmt.Fprintf(&b, "n%d,n%d,%g\n", u, v, unit*float64(1+r.IntN(3)))
+	}
+	return b.String()
+}
+
+func detectText(ctx context.Context, t *testing.T, m method.Method, edges string) graph.Partition {
+	g := readGraph(t, testkit.File(t, "edges.csv", edges), graphio.Options{})
+	return testkit.Must(ringfinder.Detect(ctx, m, method.Input{Graph: g, Seed: 3})).Partition
+}
+
+func declaresItself(t *testing.T, m method.Method) {
+	if s := m.Spec(); s.What == "" || s.When == "" || s.Cost == "" || s.Gives == "" || len(s.Needs) == 0 {
+		t.Errorf("incomplete: %+v", s)
+	}
+	fresh := testkit.Must(ringfinder.NewMethod(m.Spec().Name))
+	for _, o := range method.Options(fresh) {
+		if err := method.Set(fresh, o.Name, fmt.Sprint(o.Value())); err != nil || o.Help == "" {
+			t.Errorf("%s has no help, or refuses its default: %v", o.Name, err)
+		}
+		for _, bad := range []string{"-1", "NaN", "Inf", "lots"} {
+			testkit.Fails(t, method.Set(fresh, o.Name, bad), o.Name)
+		}
+	}
+	testkit.Fails(t, method.Set(fresh, "colour", "red"), "colour")
+}
+
+func ignoresRowOrderAndThreads(t *testing.T, m method.Method) {
+	edges := plantedEdges(8000, 45, 0.1)
+	want := detectText(testkit.Threads(t, 1), t, m, edges)
+	for _, threads := range []int{2, 8} {
+		if !slices.Equal(detectText(testkit.Threads(t, threads), t, m, testkit.ShuffleRows(edges, threads)), want) {
+			t.Errorf("shuffled rows on %d threads give another result", threads)
+		}
+	}
+}
+
+func ignoresTheUnitOfWeight(t *testing.T, m method.Method) {
+	want := detectText(t.Context(), t, m, plantedEdges(1000, 45, 1))
+	for _, unit := range []float64{1e-200, 1e-12, 1e200} {
+		if !slices.Equal(detectText(t.Context(), t, m, plantedEdges(1000, 45, unit)), want) {
+			t.Errorf("weights in units of %g give another result", unit)
+		}
+	}
+}
+
+func survivesOddGraphs(t *testing.T, m method.Method) {
+	edge := func(u, v string, w float64) graph.Edge { return graph.Edge{Source: u, Target: v, Weight: w} }
+	var hub []graph.Edge
+	for i := range 30_000 {
+		hub = append(hub, edge("hub", fmt.Sprint(i), 1))
+	}
+	for name, edges := range map[string][]graph.Edge{
+		"empty": nil, "one edge": {edge("a", "b", 1)}, "only loops": {edge("a", "a", 1), edge("b", "b", 2)}, "only zeros": {edge("a", "b", 0)},
+		"vast range": {edge("a", "b", 1e-300), edge("b", "c", 1e300), edge("d", "e", 1)}, "hub": hub,
+	} {
+		for _, directed := range []bool{false, true} {
+			g := testkit.Must(graph.New(t.Context(), directed, edges))
+			p := testkit.Must(ringfinder.Detect(t.Context(), m, method.Input{Graph: g})).Partition
+			scores := testkit.Must(ringfinder.Score(t.Context(), p, ringfinder.ScoreOptions{Graph: g}))
+			if len(p) != g.Len() || !slices.Equal(p, p.BySize()) || scores.Disconnected > 0 {
+				t.Errorf("%s: a node is lost, the numbering is off, or a community is in pieces", name)
+			}
+		}
+	}
+}
+
+func findsPlantedGroups(t *testing.T, m method.Method) {
+	noise := 0
+	if m.Spec().Splits {
+		noise = 20
+	}
+	found, truth := detectText(t.Context(), t, m, plantedEdges(1000, noise, 1)), make(graph.Partition, 1000)
+	for u := range truth {
+		truth[u] = int32(u / 50)
+	}
+	if nmi := testkit.Must(ringfinder.Score(t.Context(), found, ringfinder.ScoreOptions{Truth: truth})).NMI; nmi < 0.99 {
+		t.Errorf("NMI is %v", nmi)
+	}
+}
+
+func stopsWhenCancelled(t *testing.T, m method.Method) {
+	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(5000, 20, 1)), graphio.Options{})
+	// The context ends at its n-th reading, so every stage gets its turn to be cut short.
+	for n := int64(0); ; n += 1 + n/3 {
+		_, err := ringfinder.Detect(testkit.CancelledAfter(t, n), m, method.Input{Graph: g})
+		if err == nil && n > 0 {
+			return
+		} else if !errors.Is(err, context.Canceled) {
+			t.Fatalf("got %v", err)
+		}
+	}
+}
+
+func usesAStartOnlyIfItSaysSo(t *testing.T, m method.Method) {
+	g := readGraph(t, testkit.Case("self-loops"), graphio.Options{})
+	_, err := ringfinder.Detect(t.Context(), m, method.Input{Graph: g, Initial: make(graph.Partition, g.Len())})
+	if (err == nil) != slices.Contains(m.Spec().Uses, method.Initial) {
+		t.Errorf("got %v", err)
+	}
+	_, err = ringfinder.Detect(t.Context(), m, method.Input{Graph: g, Initial: graph.Partition{0}})
+	testkit.Fails(t, err, "partition")
+}

@@ -1,0 +1,56 @@
+package ringfinder_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ringfinder/ringfinder/internal/testkit"
+)
+
+// layers lists the packages from the bottom up, as docs/architecture.md does.
+// A package may import only from the layers below its own.
+var layers = [][]string{
+	{"internal/work", "internal/atomicfile"},
+	{"internal/radix", "internal/testkit"},
+	{"ids", "table"},
+	{"graph", "internal/words"},
+	{"graphio", "event", "metric", "generate", "method"},
+	{"method/components", "method/modularity", "method/dense"},
+	{"link"},
+	{"ring"},
+	{"internal/store"},
+	{"internal/report", "review"},
+	{"."},
+	{"internal/cli", "internal/benchdata"},
+	{"cmd/ringfinder", "bench"},
+}
+
+func TestImportsPointDownward(t *testing.T) {
+	const module = "github.com/ringfinder/ringfinder"
+	layer := func(path string) int {
+		name := strings.TrimPrefix(strings.Replace(path, module+"/", "", 1), module)
+		if name == "" {
+			name = "."
+		}
+		at := slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, name) })
+		if at < 0 {
+			t.Errorf("%s is in no layer", name)
+		}
+		return at
+	}
+	listing := testkit.Must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output())
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		own := layer(paths[0])
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, module) && layer(imported) >= own {
+				t.Errorf("%s imports %s, which is not below it", paths[0], imported)
+			}
+			if imported == module+"/internal/testkit" {
+				t.Errorf("%s imports the test kit outside its tests", paths[0])
+			}
+		}
+	}
+}

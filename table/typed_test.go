@@ -1,0 +1,118 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ringfinder/ringfinder/internal/testkit"
+)
+
+func column(t *testing.T, options Options, cells string) *Table {
+	table := testkit.Must(Open(testkit.File(t, "t.csv", "id\tx\n1\t"+strings.ReplaceAll(cells, "|", "\n1\t")+"\n"), options))
+	t.Cleanup(table.Close)
+	return table
+}
+
+func readTimes(t *testing.T, options Options, cells string) (string, error) {
+	table := column(t, options, cells)
+	parts, err := Scan(t.Context(), table, []int{1}, func(b *Batch) (Times, error) { return b.Times(1) })
+	if err != nil {
+		return "", err
+	}
+	times, clock, err := table.Times(parts)
+	var texts []string
+	for _, time := range times {
+		texts = append(texts, clock.Format(time))
+	}
+	return strings.Join(texts, "|"), err
+}
+
+func readNumbers(t *testing.T, options Options, cells string) (string, error) {
+	table := column(t, options, cells)
+	parts, err := Scan(t.Context(), table, []int{1}, func(b *Batch) (Typed[float64], error) { return b.Numbers(1, "is not a number", "") })
+	if err != nil {
+		return "", err
+	}
+	numbers, err := table.Numbers(parts)
+	return fmt.Sprint(numbers), err
+}
+
+func TestTimes(t *testing.T) {
+	const day, afternoon = "2024-03-04T00:00:00Z", "2024-03-04T15:30:00Z"
+	for want, spellings := range map[string][]string{
+		day: {"2024-03-04", "2024/3/4", "04.03.2024", "2024年3月4日", "4 Mar 2024", "March 4th, 2024", "04-Mar-24", "20240304", " 2024-03-04 "},
+		afternoon: {afternoon, "2024-03-04 15:30", "2024-03-04T23:30:00+08:00", "2024-03-04 10:30:00.000 -0500", "2024-03-04 15:30:00 UTC", "Mon, 4 Mar 2024 3:30 PM",
+			"2024年3月4日 下午3:30", "1709566200", "1709566200.0", "1709566200000", "1709566200000000", "1709566200000000000", "20240304153000"},
+		day + "|2024-03-13T00:00:00Z": {"04/03/2024|13/03/2024", "3/4/2024|3/13/2024"},
+		day + "|":                     {"2024-03-04|", "2024-03-04|NULL", "2024-03-04|1900-01-01", "1709510400|0", "2024-03-04|0000-00-00 00:00:00", "2024-03-04|9999-12-31"},
+		"0|1|2.5|20240304":            {"0|1|2.5|20240304"},
+	} {
+		for _, cells := range spellings {
+			if got, err := readTimes(t, Options{}, cells); got != want || err != nil {
+				t.Errorf("%q read as %q, %v; want %q", cells, got, err, want)
+			}
+		}
+	}
+	for cells, parts := range map[string][]string{
+		"2024-03-04|2024-02-30": {"t.csv:3", `"2024-02-30"`, "not a time"},
+		"2024-03-04|soon":       {"t.csv:3", `"soon"`},
+		"03/03/2024|04/03/2024": {"t.csv:3", "--date-order"},
+		"13/03/2024|03/13/2024": {"t.csv:3", "month first"},
+		"2024-03-04|17":         {"t.csv:3", `"17"`, "step"},
+		"2024-03-04 10:00 EST":  {"t.csv:2"},
+	} {
+		_, err := readTimes(t, Options{}, cells)
+		testkit.Fails(t, err, parts...)
+	}
+	if got, _ := readTimes(t, Options{DateOrder: "mdy"}, "03/04/2024"); got != day {
+		t.Errorf("with mdy: %s", got)
+	}
+}
+
+func TestCalendarAgreesWithPackageTime(t *testing.T) {
+	r := testkit.Random(1)
+	for range 20_000 {
+		want := time.Unix(r.Int64N(6e9)-2e9, 0).UTC()
+		if got := parseTime([]byte(want.Format(time.DateTime))).value[0]; got != Time(want.UnixMilli()) && want.Format(time.DateOnly) != "1970-01-01" {
+			t.Fatalf("%v read as %v", want, time.UnixMilli(int64(got)).UTC())
+		}
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	for cells, want := range map[string]string{
+		"1234.5|-2|1e3|.5||N/A":        "[1234.5 -2 1000 0.5 NaN NaN]",
+		"$1,234.50|(12.00)|5 USD|¥7":   "[1234.5 -12 5 7]",
+		"1.234|1.234,5 €|1 000|0,5":    "[1234 1234.5 1000 0.5]",
+		"1,234|2.5|12,34,567|1'000.25": "[1234 2.5 1.234567e+06 1000.25]",
+		"1.234|0.125":                  "[1.234 0.125]",
+		"1.234":                        "[1.234]",
+	} {
+		if got, err := readNumbers(t, Options{}, cells); got != want || err != nil {
+			t.Errorf("%q read as %s, %v; want %s", cells, got, err, want)
+		}
+	}
+	for cells, part := range map[string]string{"7|1,234": "--decimal", "1.5|2,5": "decimal comma", "7|5K": `"5K"`, "7|inf": `"inf"`, "7|1e999": "1e999", "7|1,2,3": "1,2,3"} {
+		_, err := readNumbers(t, Options{}, cells)
+		testkit.Fails(t, err, "t.csv:3", part)
+	}
+	if got, _ := readNumbers(t, Options{Decimal: "comma"}, "1,234"); got != "[1.234]" {
+		t.Errorf("with a decimal comma: %s", got)
+	}
+}
+
+func FuzzCells(f *testing.F) {
+	for _, seed := range []string{"2024-03-04T15:30:00.25+08:00", "4 Mar 24", "(1.234,5 €)", "1e18", "-"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, cell []byte) {
+		if r := parseNumber(cell); r.fits[0] && r.value[0]-r.value[0] != 0 && !isMissing([]byte(strings.TrimSpace(string(cell)))) {
+			t.Errorf("%q is read as %v", cell, r.value[0])
+		}
+		if r := parseTime(cell); r.fits[0] && r.value[0] != NoTime && !isStep(r.value[0]) && time.UnixMilli(int64(r.value[0])).Year() > 9999 {
+			t.Errorf("%q is read as %v", cell, r.value[0])
+		}
+	})
+}
