@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/store"},
 	{"internal/report", "review"},
 	{"."},
-	{"internal/cli", "internal/benchdata"},
+	{"internal/cli"},
 	{"cmd/ringfinder", "bench"},
 }
 

@@ -14,10 +14,12 @@ type Events struct {
 	HasCreated bool
 	// AccountsAreCards says that account ids are card numbers, to be masked for people.
 	AccountsAreCards bool
-	Tables           []*Table
-	Fields           []*Field
-	Currencies       *ids.List
-	Notes            []string // what was assumed or looked wrong
+	// NoAccounts are ids that stand for many people or for none, such as NULL. They link nobody.
+	NoAccounts []int32
+	Tables     []*Table
+	Fields     []*Field
+	Currencies *ids.List
+	Notes      []string // what was assumed or looked wrong
 }
 
 // Table is one source, with the roles that were used, and its rows.

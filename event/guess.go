@@ -12,9 +12,6 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-// Guesses rest on a column's name and on the form of its values, never on how
-// often values repeat: that would differ between a sorted file and a shuffled one.
-
 var vocabularyOnce = sync.OnceValue(newVocabulary)
 
 // Readings of a column that other columns have to settle.
@@ -27,83 +24,95 @@ const (
 
 // guess sorts the columns of one table by what they seem to be.
 type guess struct {
-	*table.Table
+	*file
 	columns map[string][]string
 }
 
-func newGuess(t *table.Table, roles Roles) guess {
-	g := guess{t, map[string][]string{}}
+func newGuess(f *file, roles Roles) guess {
+	g := guess{f, map[string][]string{}}
 	var taken []int
 	for _, slot := range roles.Slots() {
 		for _, name := range slot.Columns() {
-			taken = append(taken, t.Lookup(name))
+			taken = append(taken, f.Lookup(name))
 		}
 	}
-	for c, name := range t.Columns {
+	for c, name := range f.Columns {
 		if !slices.Contains(taken, c) && name != "" {
-			role := classify(name, sampleOf(t, c))
+			role := classify(name, f.samples[c])
 			g.columns[role] = append(g.columns[role], name)
 		}
 	}
 	return g
 }
 
-// sample is some of a column's values, without the empty ones.
-type sample []string
+func (g guess) sample(name string) sample { return g.samples[g.Lookup(name)] }
 
-func sampleOf(t *table.Table, column int) (s sample) {
-	for _, row := range t.Sample {
-		if cell := strings.TrimSpace(row[column]); !isPlaceholderWord(strings.ToLower(cell)) {
-			s = append(s, cell)
-		}
-	}
-	return s
-}
+var (
+	emailShape = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.\w+$`)
+	timeOfDay  = regexp.MustCompile(`^\d\d?:\d\d\S*(?: [AaPp][Mm])?$`)
+)
 
-func (s sample) mostly(is func(string) bool) bool {
-	count := 0
-	for _, cell := range s {
-		if is(cell) {
-			count++
-		}
-	}
-	return 2*count > len(s)
-}
-
-var emailShape = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.\w+$`)
+func hasDigit(cell string) bool { return strings.ContainsAny(cell, "0123456789") }
 
 func isIP(cell string) bool {
 	_, err := netip.ParseAddr(cell)
 	return err == nil
 }
 
-func isFlag(cell string) bool {
-	return slices.Contains([]string{"true", "false", "yes", "no", "y", "n", "是", "否"}, strings.ToLower(cell))
-}
-
-func classify(name string, values sample) string {
-	v, w := vocabularyOnce(), words(name)
-	numeric := len(values) == 0 || values.mostly(table.IsNumber)
-	kind, _ := kindByName(w)
-	party := v.sender.MatchString(w) || v.receiver.MatchString(w)
-	switch {
+// classifyByName gives the role of a column whose values cannot change it, or "".
+func classifyByName(name string) string {
+	switch v, w := vocabularyOnce(), spaced(name); {
 	case v.outcome.MatchString(w):
 		return roleIgnore
-	case values.mostly(table.IsTime) || numeric && v.moment.MatchString(w) && !v.trait.MatchString(w):
-		return classifyTime(w)
-	case values.mostly(isFlag):
-		return roleAttribute
 	case v.account.MatchString(w):
 		return roleAccount
 	case v.weakAccount.MatchString(w):
 		return maybeAccount
 	case v.currency.MatchString(w) && !v.amount.MatchString(w):
 		return roleCurrency
-	case v.trait.MatchString(w) && !(party && strings.HasPrefix(w, " name ")) && !(kind != "" && namesAnID(w)):
+	case namesATrait(w) && !v.moment.MatchString(w):
 		return roleAttribute
+	}
+	return ""
+}
+
+// namesATrait goes by the last telling word: device_os is a trait, os_device_id is not.
+func namesATrait(w string) bool {
+	v := vocabularyOnce()
+	if strings.HasPrefix(w, " is ") || strings.HasPrefix(w, " has ") || strings.Contains(w, "是否") {
+		return true
+	}
+	traits := v.trait.FindAllStringIndex(w, -1)
+	if traits == nil || strings.HasPrefix(w, " name ") && (v.sender.MatchString(w) || v.receiver.MatchString(w)) { // nameOrig, nameDest
+		return false
+	}
+	kind, _ := kindByName(w[traits[len(traits)-1][1]:])
+	return kind == "" && w != " payment method id " && w != " browser id "
+}
+
+func classify(name string, values sample) string {
+	if role := classifyByName(name); role != "" {
+		return role
+	}
+	v, w := vocabularyOnce(), spaced(name)
+	numeric := values.mostly(table.IsNumber)
+	kind, _ := kindByName(w)
+	party := v.sender.MatchString(w) || v.receiver.MatchString(w)
+	wallet := strings.Contains(w, " wallet ") || kind == Address && values.mostly(isToken)
+	switch {
+	case values.filled == 0 || values.mostly(timeOfDay.MatchString):
+		return roleIgnore
+	case values.mostly(table.IsTime):
+		return classifyTime(w)
+	case namesATrait(w):
+		return roleAttribute
+	case v.moment.MatchString(w) && values.mostly(hasDigit) && (numeric || kind == ""):
+		return classifyTime(w) // if it cannot be read, the error says so
 	case numeric && v.amount.MatchString(w) && kind == "":
 		return roleAmount
-	case kind != "" && !(party && strings.Contains(w, " wallet ")):
+	case kind != "" && values.isCategory():
+		return roleAttribute
+	case kind != "" && !(party && wallet):
 		return roleLink
 	case v.referrer.MatchString(w) || v.receiver.MatchString(w):
 		return roleCounterparty
@@ -115,12 +124,6 @@ func classify(name string, values sample) string {
 		return roleLink
 	}
 	return roleIgnore
-}
-
-// namesAnID tells browser_fingerprint and payment_method_id from browser and payment_method.
-func namesAnID(w string) bool {
-	return strings.HasSuffix(w, " fingerprint ") || strings.HasSuffix(w, " fp ") || strings.HasSuffix(w, " hash ") ||
-		w == " payment method id " || w == " browser id " || strings.HasSuffix(w, "指纹 ")
 }
 
 func classifyTime(w string) string {
@@ -164,21 +167,25 @@ func kindByValues(values sample) Kind {
 }
 
 // identify gives a link column's kind, and a key that is the same for all the
-// columns of one field: signup_ip, ip and ip_address are one field.
+// columns of one field. An e-mail, a phone number, an IP or an address means the
+// same in any column; other ids only in columns of much the same name.
 func identify(name string, values sample) (kind Kind, key string) {
-	kind, rest := kindByName(words(name))
+	kind, rest := kindByName(spaced(name))
 	if kind == "" {
-		return kindByValues(values), "name:" + table.Fold(name)
+		kind, rest = kindByValues(values), name
 	}
 	key = string(kind) + ":" + table.Fold(rest)
-	if kind == Address && values.mostly(func(cell string) bool { return len(cell) >= 26 && isToken(cell) }) {
-		kind = Other // a wallet or a hash, in which case matters
+	switch {
+	case kind == Address && values.mostly(isToken):
+		return Other, key // a wallet or a hash, in which case matters
+	case kind == Email, kind == IP && values.mostly(isIP), kind == Phone && !values.mostly(isToken), kind == Address && !values.mostly(table.IsNumber):
+		return kind, string(kind) + ":"
 	}
 	return kind, key
 }
 
 func isToken(cell string) bool {
-	return !strings.ContainsFunc(cell, func(r rune) bool { return r > 'z' || r <= ' ' })
+	return len(cell) >= 26 && !strings.ContainsFunc(cell, func(r rune) bool { return r > 'z' || r <= ' ' || r == ',' })
 }
 
 // account picks the account column. certain holds the folded names of the other tables' own.
@@ -203,11 +210,11 @@ func (g guess) account(certain []string, alone bool) (string, error) {
 		return candidates[0], nil
 	}
 	return "", &table.Error{File: g.Path, Line: g.HeaderLine, Problem: "it is not clear which column is the account",
-		Fix: "name one of " + table.MaskCards(strings.Join(pool, ", ")) + " with --account, or in a config"}
+		Fix: "name one of " + table.MaskCards(strings.Join(pool, ", ")) + " with --account, along with the other roles, such as --link and --time"}
 }
 
 func (g guess) listsAccounts() bool {
-	return len(g.columns[roleCreated]) > 0 || vocabularyOnce().accountFile.MatchString(words(filepath.Base(g.Path)))
+	return len(g.columns[roleCreated]) > 0 || vocabularyOnce().accountFile.MatchString(spaced(filepath.Base(g.Path)))
 }
 
 // complete fills in every role but the account, and notes each choice that was close.
@@ -216,6 +223,10 @@ func (g guess) complete(roles *Roles) (notes []string) {
 	for role := range c {
 		c[role] = slices.DeleteFunc(c[role], func(name string) bool { return name == roles.Account })
 	}
+	// A counterparty is an account, so it looks like one: not like Paris or example.com.
+	c[roleCounterparty] = slices.DeleteFunc(c[roleCounterparty], func(name string) bool {
+		return g.sample(roles.Account).mostly(hasDigit) && !g.sample(name).mostly(hasDigit)
+	})
 	// created_at is the account's opening only in a table of accounts.
 	isEvent := len(c[roleAmount])+len(c[roleTarget]) > 0
 	if len(c[roleCreated]) == 0 && !isEvent && g.listsAccounts() {
@@ -226,8 +237,14 @@ func (g guess) complete(roles *Roles) (notes []string) {
 	if len(c[roleTime])+len(c[roleCreated]) == 0 {
 		c[roleTime] = c[lateTime]
 	}
+	isDate := func(name string) bool { return g.sample(name).mostly(table.IsTime) }
+	if slices.ContainsFunc(slices.Concat(c[roleTime], c[roleCreated]), isDate) { // beside dates, small numbers are no times
+		c[roleTime] = slices.DeleteFunc(c[roleTime], func(name string) bool {
+			return !isDate(name) && !g.sample(name).mostly(func(cell string) bool { return len(cell) >= 8 && table.IsNumber(cell) })
+		})
+	}
 	for _, name := range c[maybeAccount] {
-		if kind, _ := kindByName(words(name)); kind != "" {
+		if kind, _ := kindByName(spaced(name)); kind != "" {
 			c[roleLink] = append(c[roleLink], name)
 		}
 	}
@@ -248,7 +265,7 @@ func (g guess) complete(roles *Roles) (notes []string) {
 
 // settleRoles guesses whatever roles were not given. The account is guessed
 // whenever it is missing; the others only when no role was given.
-func settleRoles(tables []*Table, files []*table.Table) (notes []string, err error) {
+func settleRoles(tables []*Table, files []*file) (notes []string, err error) {
 	guesses := make([]guess, len(tables))
 	var certain []string
 	for i, t := range tables {

@@ -3,6 +3,7 @@ package event
 import (
 	"bytes"
 	"net/netip"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -56,8 +57,10 @@ func (k Kind) Show(value string) string {
 	switch k {
 	case Card:
 		return table.MaskLongNumbers(value)
-	case Phone, IP, Device: // an IMEI passes the same check as a card
-		return value
+	case Phone, IP, Device: // an IMEI has 15 digits, and passes the same check as a card
+		if len(value) < 16 || k == IP {
+			return value
+		}
 	}
 	return table.MaskCards(value)
 }
@@ -79,7 +82,10 @@ func appendLower(dst, value []byte) []byte {
 // such as a token or a hash, is kept as it is.
 func appendDigits(dst, value []byte, phone bool) []byte {
 	start := len(dst)
-	number := bytes.TrimSuffix(value, []byte(".0")) // a data frame's float
+	number := bytes.TrimSuffix(value, []byte(".0"))                                   // a data frame's float
+	if before, after, ok := bytes.Cut(number, []byte("(0)")); ok && len(before) > 0 { // +44 (0)20...
+		number = slices.Concat(before, after)
+	}
 	for at := 0; at < len(number); at++ {
 		r := rune(number[at])
 		if r >= utf8.RuneSelf {
@@ -91,7 +97,7 @@ func appendDigits(dst, value []byte, phone bool) []byte {
 			dst = append(dst, byte(r))
 		case r == '-' && at == 0: // -1 is not 1
 			return append(dst[:start], value...)
-		case r == ' ' || r == '-' || r == '\'' || phone && (r == '+' || r == '(' || r == ')' || r == '.' || r == '/'):
+		case r == ' ' || r == '-' || r == '\'' || r == '.' || phone && (r == '+' || r == '(' || r == ')' || r == '/'):
 		case r < utf8.RuneSelf || !unicode.In(r, unicode.Space, unicode.Pd, unicode.Cf):
 			return append(dst[:start], value...)
 		}

@@ -2,7 +2,7 @@ package event
 
 import (
 	"context"
-	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/ringfinder/ringfinder/ids"
@@ -15,7 +15,7 @@ func AccountColumn(t *table.Table) int {
 		return c
 	}
 	for c, name := range t.Columns {
-		if w := words(name); vocabularyOnce().account.MatchString(w) || c == 0 && vocabularyOnce().weakAccount.MatchString(w) {
+		if w := spaced(name); vocabularyOnce().account.MatchString(w) || c == 0 && vocabularyOnce().weakAccount.MatchString(w) {
 			return c
 		}
 	}
@@ -53,15 +53,15 @@ func ListAccounts(ctx context.Context, t *table.Table) ([]string, error) {
 	return accounts, err
 }
 
+// MayBeHeader reports whether the first line of a list, which matched nothing, is likely its header.
+func MayBeHeader(cell string) bool { return !strings.ContainsAny(cell, "0123456789@") }
+
 // refuseMixedLabels catches a file of outcomes given as a list of bad accounts.
 func refuseMixedLabels(t *table.Table, account int) error {
-	for c, name := range t.Columns {
-		if c == account || !IsOutcomeName(name) || table.Fold(name) == "ring" {
-			continue
-		}
+	for _, c := range FlagColumns(t, account) {
 		for _, row := range t.Sample {
-			if label := strings.ToLower(row[c]); label != "" && IsHonestLabel(label) && (label != "0" || table.Fold(name) != "community") {
-				return &table.Error{File: t.Path, Value: row[account], Problem: "is listed with " + name + " " + row[c] + ", yet every account here would count as bad",
+			if strings.TrimSpace(row[c]) != "" && IsHonestLabel(row[c]) {
+				return &table.Error{File: t.Path, Value: row[account], Problem: "is listed with " + t.Columns[c] + " " + row[c] + ", yet every account here would count as bad",
 					Fix: "keep only the confirmed bad accounts, or drop that column"}
 			}
 		}
@@ -69,18 +69,33 @@ func refuseMixedLabels(t *table.Table, account int) error {
 	return nil
 }
 
-// IsOutcomeName reports whether a column seems to say which accounts are bad.
-func IsOutcomeName(name string) bool {
-	return vocabularyOnce().outcome.MatchString(words(name)) || table.Fold(name) == "community" || table.Fold(name) == "bad"
+// FlagColumns lists the columns that seem to say, yes or no, whether each account is bad.
+func FlagColumns(t *table.Table, account int) []int {
+	return slices.DeleteFunc(t.AllColumns(), func(c int) bool {
+		name, values := table.Fold(t.Columns[c]), headSample(t, c)
+		if c == account || strings.HasPrefix(name, "ring") {
+			return true
+		}
+		telling := slices.ContainsFunc(values.values, func(v hashed) bool { return tellingLabels[strings.ToLower(v.text)] })
+		named := vocabularyOnce().outcome.MatchString(spaced(t.Columns[c])) || name == "bad" || len(t.Columns) == 2
+		if name == "community" { // it names rings, unless all its labels are flags
+			return slices.ContainsFunc(values.values, func(v hashed) bool { return !IsHonestLabel(v.text) && !IsBadLabel(v.text) })
+		}
+		return !telling && !(named && slices.ContainsFunc(values.values, func(v hashed) bool { return IsHonestLabel(v.text) || IsBadLabel(v.text) }))
+	})
 }
 
-// LooksDated reports whether a column holds dates.
-func LooksDated(t *table.Table, column int) bool { return sampleOf(t, column).mostly(table.IsTime) }
+var (
+	honestLabels  = setOf("", "0", "0.0", "false", "f", "no", "n", "normal", "legit", "legitimate", "good", "honest", "clean", "benign", "genuine", "ok", "none", "否", "正常")
+	badLabels     = setOf("1", "1.0", "true", "t", "yes", "y", "fraud", "fraudulent", "fraudster", "bad", "sybil", "是", "欺诈")
+	tellingLabels = setOf("normal", "legit", "legitimate", "honest", "benign", "genuine", "正常") // outcomes, whatever their column is called
+)
 
-var honestLabels = setOf("", "0", "0.0", "false", "f", "no", "n", "normal", "legit", "legitimate", "good", "honest", "clean", "benign", "genuine", "ok", "none", "否", "正常")
+// IsHonestLabel reports whether an outcome says "not fraud".
+func IsHonestLabel(label string) bool { return honestLabels[strings.ToLower(strings.TrimSpace(label))] }
 
-// IsHonestLabel reports whether a lower-case outcome says "not fraud".
-func IsHonestLabel(label string) bool { return honestLabels[label] }
+// IsBadLabel reports whether an outcome says "fraud".
+func IsBadLabel(label string) bool { return badLabels[strings.ToLower(strings.TrimSpace(label))] }
 
 // FindAccounts numbers ids that may have been copied from a guarded result file.
 // Those that are not in the list are ids.None.
@@ -96,81 +111,4 @@ func FindAccounts(accounts *ids.List, wanted []string) []int32 {
 		}
 	}
 	return found[:len(wanted)]
-}
-
-// Allowed is a value or an account known to be harmless.
-type Allowed struct {
-	// Field is the link column to which Value belongs, or "account". Left
-	// empty, Value is allowed wherever it appears.
-	Field string `json:"field,omitempty"`
-	Value string `json:"value"` // for IPs it may be a range, such as 10.1.0.0/16
-}
-
-// ReadAllowed reads an allow list: one value a line; or the columns field and
-// value; or columns named account or like the link columns.
-func ReadAllowed(ctx context.Context, path string, options table.Options) ([]Allowed, error) {
-	t, err := table.Open(path, options)
-	if err != nil {
-		return nil, err
-	}
-	defer t.Close()
-	value, field := t.Lookup("value", "values", "值"), t.Lookup("field", "column", "kind", "type", "字段")
-	var columns []int
-	var fields []string
-	for c, name := range t.Columns {
-		kind, _ := kindByName(words(name))
-		switch {
-		case c == value:
-			columns, fields = append(columns, c), append(fields, "")
-		case vocabularyOnce().account.MatchString(words(name)):
-			columns, fields = append(columns, c), append(fields, roleAccount)
-		case kind != "" && !strings.ContainsAny(name, "0123456789@."):
-			columns, fields = append(columns, c), append(fields, name)
-		}
-	}
-	if columns == nil || len(t.Columns) == 1 && fields[0] != "" && fields[0] != roleAccount {
-		columns, fields = []int{0}, []string{""}
-		t.KeepHeader() // it may be a value, such as device-kiosk; if not, it matches nothing
-	}
-	if field >= 0 && value >= 0 {
-		columns = append(columns, field)
-	}
-	rows, err := t.Rows(ctx, columns...)
-	var allowed []Allowed
-	for _, row := range rows {
-		for i, name := range fields {
-			if columns[i] == value && field >= 0 {
-				name = strings.TrimSpace(row.Cells[len(fields)])
-			}
-			if row.Cells[i] != "" {
-				allowed = append(allowed, Allowed{name, row.Cells[i]})
-			}
-		}
-	}
-	return allowed, err
-}
-
-// AppliesToAccounts reports whether the entry may name an account.
-func (a Allowed) AppliesToAccounts() bool {
-	return a.Field == "" || vocabularyOnce().account.MatchString(words(a.Field))
-}
-
-// AppliesTo reports whether the entry may name a value of f.
-func (a Allowed) AppliesTo(f *Field) bool {
-	if a.Field == "" || table.Fold(a.Field) == "value" {
-		return true
-	}
-	for _, c := range f.Columns {
-		if table.Fold(c.Name) == table.Fold(a.Field) {
-			return true
-		}
-	}
-	kind, rest := kindByName(words(a.Field))
-	return kind == f.Kind && kind != Other && rest == ""
-}
-
-// Range returns the IP range that the entry names, if it is one.
-func (a Allowed) Range() (netip.Prefix, bool) {
-	prefix, err := netip.ParsePrefix(strings.TrimSpace(a.Value))
-	return prefix, err == nil
 }

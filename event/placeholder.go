@@ -21,7 +21,8 @@ var placeholderValues = setOf(
 	"d41d8cd98f00b204e9800998ecf8427e", "da39a3ee5e6b4b0d3255bfef95601890afd80709", // the hashes of an empty string
 	"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855")
 
-var placeholderMailboxes = setOf("noemail", "no-email", "no_email", "nomail", "noreply", "no-reply", "donotreply", "nobody", "no", "dummy", "guest")
+var placeholderMailboxes = setOf("noemail", "no-email", "no_email", "nomail", "noreply", "no-reply", "donotreply", "nobody", "no", "dummy",
+	"none", "null", "na", "n/a", "unknown", "test", "deleted", "redacted")
 
 func setOf(words ...string) map[string]bool {
 	set := make(map[string]bool, len(words))
@@ -41,7 +42,7 @@ func (f *Field) IsPlaceholder(value []byte) bool {
 		return placeholderWords[string(lower)]
 	}
 	if mailbox, _, ok := bytes.Cut(lower, []byte("@")); ok {
-		return placeholderWords[string(mailbox)] || placeholderMailboxes[string(mailbox)]
+		return placeholderMailboxes[string(mailbox)]
 	}
 	const longRun = 9 // 777 may be a row number; 999999999 is not
 	return placeholderValues[string(lower)] || len(bytes.Trim(lower, "0x.:- *")) == 0 ||

@@ -16,7 +16,7 @@ import (
 type plan struct {
 	*reader
 	table  *Table
-	file   *table.Table
+	file   *file
 	single map[string]int // the column of each role that has one
 	fields []fieldColumn
 	wanted []int
@@ -28,7 +28,7 @@ type fieldColumn struct {
 	column   *Column
 }
 
-func (r *reader) plan(t *Table, file *table.Table) (*plan, error) {
+func (r *reader) plan(t *Table, file *file) (*plan, error) {
 	p := &plan{reader: r, table: t, file: file, single: map[string]int{}}
 	roleOf := map[int]string{}
 	for _, slot := range t.Slots() {
@@ -57,9 +57,11 @@ func (r *reader) plan(t *Table, file *table.Table) (*plan, error) {
 	if file.Titles > 0 {
 		r.note("%s: %d lines above the header were passed over", t.Path, file.Titles)
 	}
-	account := p.single[roleAccount]
-	if kind, _ := identify(file.Columns[account], sampleOf(file, account)); kind == Card {
-		r.AccountsAreCards = true
+	for _, role := range []string{roleAccount, roleCounterparty} {
+		if c, ok := p.single[role]; ok {
+			kind, _ := kindByName(spaced(file.Columns[c]))
+			r.AccountsAreCards = r.AccountsAreCards || kind == Card || file.samples[c].mostly(table.IsCard)
+		}
 	}
 	return p, nil
 }
@@ -89,7 +91,7 @@ type batch struct {
 }
 
 func (p *plan) read(ctx context.Context) error {
-	batches, err := table.Scan(ctx, p.file, p.wanted, p.parse)
+	batches, err := table.Scan(ctx, p.file.Table, p.wanted, p.parse)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,9 +33,9 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 	}
 	r := &reader{Events: &Events{}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
 		fieldByKey: map[string]*Field{}, values: map[*Field]*ids.Interner{}}
-	var files []*table.Table
+	var files []*file
 	for _, source := range sources {
-		file, err := table.OpenHashed(source.Path, source.Options)
+		file, err := openFile(ctx, source)
 		if err != nil {
 			return nil, err
 		}
@@ -52,6 +53,7 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 			return nil, err
 		}
 	}
+	r.nameFields()
 	for _, p := range plans {
 		if err := p.read(ctx); err != nil {
 			return nil, err
@@ -64,7 +66,7 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 	if err := r.number(ctx); err != nil {
 		return nil, err
 	}
-	r.noteOddAccounts()
+	r.findOddAccounts()
 	return r.Events, nil
 }
 
@@ -73,28 +75,46 @@ func (r *reader) note(format string, values ...any) {
 }
 
 // field returns the field to which a link or target column belongs.
-func (r *reader) field(file *table.Table, column int, target bool) *Field {
+func (r *reader) field(file *file, column int, target bool) *Field {
 	name := file.Columns[column]
 	kind, key := Other, "target:"+table.Fold(name)
 	if !target {
-		kind, key = identify(name, sampleOf(file, column))
+		kind, key = identify(name, file.samples[column])
 	}
-	f := r.fieldByKey[key]
+	// Columns of one name are one field, even if their values look different.
+	sameName := fmt.Sprint(target, table.Fold(name))
+	f := cmp.Or(r.fieldByKey[sameName], r.fieldByKey[key])
 	if f == nil {
-		f = &Field{Name: name, Kind: kind, Target: target}
+		f = &Field{Kind: kind, Target: target}
 		r.fieldByKey[key], r.values[f], r.Fields = f, ids.NewInterner(), append(r.Fields, f)
 	}
-	if f.Kind == Other {
-		f.Kind = kind
-	}
-	// A field of signup_ip and login_ip must not go by the name of either.
-	if occasion := vocabularyOnce().occasion; table.Fold(name) != table.Fold(f.Name) && occasion.MatchString(words(f.Name)) {
-		f.Name = name
-		if occasion.MatchString(words(name)) {
-			f.Name = strings.Join(strings.Fields(occasion.ReplaceAllString(words(name), " ")), "_")
+	r.fieldByKey[sameName] = f
+	return f
+}
+
+// nameFields gives each field the name of its plainest column, and sorts the
+// fields, so that the order of the tables changes nothing. A field of signup_ip
+// and login_ip must not go by the name of either.
+func (r *reader) nameFields() {
+	for _, f := range r.Fields {
+		var names, plain []string
+		for _, c := range f.Columns {
+			names = append(names, c.Name)
+			if _, rest := kindByName(spaced(c.Name)); rest == "" && !vocabularyOnce().occasion.MatchString(spaced(c.Name)) {
+				plain = append(plain, c.Name)
+			}
+		}
+		switch f.Name = slices.Min(names); {
+		case !slices.ContainsFunc(names, func(name string) bool { return table.Fold(name) != table.Fold(f.Name) }):
+		case plain != nil:
+			f.Name = slices.Min(plain)
+		case f.Kind == Email || f.Kind == Phone || f.Kind.IsPlace():
+			f.Name = strings.ToLower(string(f.Kind))
+		default:
+			f.Name = strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), "/")
 		}
 	}
-	return f
+	slices.SortStableFunc(r.Fields, func(a, b *Field) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (r *reader) check() error {
@@ -136,8 +156,8 @@ func (r *reader) number(ctx context.Context) error {
 			for _, c := range f.Columns {
 				columns = append(columns, c.Values)
 			}
-			if f.Values, err = r.values[f].NumberAnyhow(ctx, columns...); err == nil && f.Kind == Phone {
-				f.addCountryCodes()
+			if f.Values, err = r.values[f].NumberAnyhow(ctx, columns...); err == nil {
+				f.mergeSpellings()
 			}
 			return err
 		})
@@ -171,17 +191,5 @@ func (r *reader) dateAccounts() {
 		if opened == table.NoTime {
 			r.Opened[a] = first[a]
 		}
-	}
-}
-
-func (r *reader) noteOddAccounts() {
-	var padded []int32
-	for a := range int32(r.Accounts.Len()) {
-		if isPadded(r.Accounts.Bytes(a)) {
-			padded = append(padded, a)
-		}
-	}
-	if len(padded) > 0 {
-		r.note("%d account ids, such as %q, start or end with a space; ids are compared exactly, so trim them if that is a mistake", len(padded), r.Label(padded[0]))
 	}
 }

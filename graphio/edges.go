@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
@@ -93,8 +94,9 @@ func (f *edgeFile) note(format string, values ...any) {
 }
 
 var (
-	endNames   = [][2]string{{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"sourceid", "targetid"}, {"fromnodeid", "tonodeid"}, {"node1", "node2"}, {"id1", "id2"}}
-	columnWord = regexp.MustCompile(`^\D*$`)
+	endNames    = [][2]string{{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"sourceid", "targetid"}, {"fromnodeid", "tonodeid"}, {"node1", "node2"}, {"id1", "id2"}}
+	columnWords = regexp.MustCompile(`^\D*[012]?,\D*[012]?$`)
+	digits      = regexp.MustCompile(`\d+`)
 )
 
 func (f *edgeFile) chooseColumns(options Options, headerless bool) (err error) {
@@ -105,8 +107,18 @@ func (f *edgeFile) chooseColumns(options Options, headerless bool) (err error) {
 	if f.Titles > 0 {
 		f.note("%d lines above the table were passed over", f.Titles)
 	}
-	f.source, f.target, f.weight = 0, 1, f.Lookup("weight", "weights", "权重")
-	f.named = f.HeaderLine == 0 || f.weight >= 0 || options.Weight != ""
+	if f.weight = f.Lookup("weight", "weights", "权重"); options.Weight != "" {
+		if f.weight, err = f.Column(options.Weight); err != nil {
+			return err
+		}
+	}
+	// A column with no name is a data frame's index.
+	ends := slices.DeleteFunc(f.AllColumns(), func(c int) bool { return c == f.weight || f.Columns[c] == "" && len(f.Columns) > 2 })
+	if len(ends) < 2 {
+		return &table.Error{File: f.Path, Line: f.HeaderLine, Value: strings.Join(f.Columns, ","), Problem: "does not name two columns of nodes", Fix: "call them source and target"}
+	}
+	f.source, f.target = ends[0], ends[1]
+	f.named = f.HeaderLine == 0 || f.weight >= 0 || f.source > 0
 	for _, names := range endNames {
 		if source, target := f.Lookup(names[0]), f.Lookup(names[1]); source >= 0 && target >= 0 {
 			f.source, f.target, f.named = source, target, true
@@ -124,29 +136,23 @@ func (f *edgeFile) chooseColumns(options Options, headerless bool) (err error) {
 			f.note("there is no header; the third column was read as the weight")
 		}
 	}
-	if options.Weight != "" {
-		f.weight, err = f.Column(options.Weight)
-	} else if f.weight < 0 && len(f.Columns) > 2 && !options.Unweighted {
-		f.note("no column is named weight, so every row counts as 1; choose one with --weight")
+	if f.weight < 0 && len(ends) > 2 && !options.Unweighted {
+		f.note("edges join %s and %s; no column is named weight, so each row counts as 1, unless you choose one with --weight", f.Columns[f.source], f.Columns[f.target])
 	}
 	if options.Unweighted {
 		f.weight = -1
 	}
-	return err
+	return nil
 }
 
-// firstLineIsEdge is true when the line holds digits and is no odd one out
-// above rows of plain numbers, as user1,user2 would be.
+// firstLineIsEdge is true when the line holds digits, unless it is like
+// user1,user2 and the rows below are not.
 func (f *edgeFile) firstLineIsEdge() bool {
-	if table.IsNumber(f.Columns[0]) || table.IsNumber(f.Columns[1]) {
+	if table.IsNumber(f.Columns[0]) || !columnWords.MatchString(f.Columns[0]+","+f.Columns[1]) {
 		return true
 	}
-	for _, row := range f.Sample {
-		if !table.IsNumber(row[0]) || !table.IsNumber(row[1]) {
-			return !columnWord.MatchString(f.Columns[0] + f.Columns[1])
-		}
-	}
-	return false
+	form := digits.ReplaceAllString(f.Columns[0], "0")
+	return form != f.Columns[0] && slices.ContainsFunc(f.Sample, func(row []string) bool { return digits.ReplaceAllString(row[0], "0") == form })
 }
 
 func (f *edgeFile) readEdges(ctx context.Context, interner *ids.Interner) ([]graph.Edges, error) {

@@ -3,6 +3,8 @@ package graphio
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/ids"
@@ -35,7 +37,8 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 		return nil, &table.Error{File: path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
 	}
 	node, community := t.Lookup(nodeNames...), t.Lookup(communityNames...)
-	if node < 0 && community < 0 && table.IsNumber(t.Columns[1]) {
+	labelRecurs := slices.ContainsFunc(t.Sample, func(row []string) bool { return row[1] == t.Columns[1] })
+	if node < 0 && community < 0 && (labelRecurs || strings.ContainsAny(t.Columns[0]+t.Columns[1], "0123456789")) {
 		t.KeepHeader()
 	}
 	if node < 0 || community < 0 {

@@ -135,9 +135,7 @@ func (l *List) Sort(numbers []int32, order Order) {
 func (l *List) sortByKeys(keys []uint64, numbers []int32, depth int) {
 	const fewTies, deepest = 16, 256
 	radix.Sort(keys, numbers)
-	for lo, hi := 0, 0; lo < len(keys); lo = hi {
-		for hi = lo + 1; hi < len(keys) && keys[hi] == keys[lo]; hi++ {
-		}
+	for lo, hi := range radix.Runs(keys) {
 		tied := numbers[lo:hi]
 		if len(tied) <= fewTies || depth >= deepest {
 			slices.SortFunc(tied, func(a, b int32) int { return bytes.Compare(l.Bytes(a), l.Bytes(b)) })

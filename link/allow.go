@@ -37,16 +37,8 @@ func newAllowList(events *event.Events, entries []event.Allowed) *allowList {
 			a.matched[i].Store(true)
 		}
 	}
-	var ruined []int32
-	for account := range int32(events.Accounts.Len()) {
-		if event.IsRuined(events.Accounts.Bytes(account)) {
-			add(account)
-			ruined = append(ruined, account)
-		}
-	}
-	if len(ruined) > 0 {
-		a.notes = append(a.notes, fmt.Sprintf("%d account ids, such as %s, were rounded by a spreadsheet and link nobody; export that column as text",
-			len(ruined), events.Accounts.At(ruined[0])))
+	for _, account := range events.NoAccounts {
+		add(account)
 	}
 	return a
 }
@@ -65,14 +57,17 @@ func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 			ranges[prefix.Masked()], lengths = append(ranges[prefix.Masked()], i), append(lengths, prefix.Bits())
 			continue
 		}
-		normal := string(f.Kind.AppendNormal(nil, table.Unguard([]byte(entry.Value))))
+		normal := f.Key(f.Kind.AppendNormal(nil, table.Unguard([]byte(entry.Value))))
 		exact[normal] = append(exact[normal], i)
 	}
 	slices.Sort(lengths)
 	lengths = slices.Compact(lengths)
 	return func(value []byte) bool {
-		found := slices.Clip(exact[string(value)])
-		for code := 1; f.Kind == event.Phone && len(exact) > 0 && code <= 3 && len(value)-code >= 9; code++ {
+		if len(a.entries) == 0 {
+			return false
+		}
+		found := slices.Clip(exact[f.Key(value)])
+		for code := 1; f.Kind == event.Phone && len(exact) > 0 && code <= 3 && len(value)-code >= 8; code++ {
 			found = slices.Concat(found, exact[string(value[code:])], exact["0"+string(value[code:])])
 		}
 		for _, bits := range lengths {
@@ -91,7 +86,7 @@ func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 func (a *allowList) noteUnmatched() {
 	var idle []string
 	for i, entry := range a.entries {
-		if !a.matched[i].Load() && (i > 0 || len(a.entries) == 1) { // the first may be a header
+		if !a.matched[i].Load() && !entry.Tentative {
 			idle = append(idle, entry.Value)
 		}
 	}

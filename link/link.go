@@ -116,6 +116,14 @@ func (e *Evidence) OpenedShare(a, b int32) float64 {
 	return float64(span(e.opened.moments[a], e.opened.moments[b])) / e.opened.total
 }
 
+// OpenedInARow reports whether n accounts, from a to b, were opened with next to
+// nobody else in between, as by one person or a script at one sitting.
+func (e *Evidence) OpenedInARow(a, b int32, n int) bool {
+	const sitting = 1e-4 // of all openings: under two hours in two years
+	chance := e.opened.between(e.opened.moments[a], e.opened.moments[b], int32(n))
+	return chance < 0.01 && chance <= max(sitting, 2.5/e.opened.total)
+}
+
 // newLink puts the accounts in order.
 func newLink(a, b int32, weight float64, field int, value int32, timing Timing) Link {
 	return Link{min(a, b), max(a, b), float32(weight), value, int8(field), timing}

@@ -85,7 +85,8 @@ func (e *Evidence) smallValueLinks(ctx context.Context, fields []*fieldSummary) 
 		kept := batches[i].links[:0]
 		for at, l := range batches[i].links {
 			own := len(fields[l.Field].Holders(l.Value))
-			if l.Weight += float32(rarity(accounts[batches[i].patterns[at]], own, n)); l.Weight > Weakest {
+			base := max(fields[l.Field].leastRarity(own), rarity(accounts[batches[i].patterns[at]], own, n))
+			if l.Weight += float32(base); l.Weight > Weakest {
 				kept = append(kept, l)
 			}
 		}
@@ -158,7 +159,7 @@ func (e *Evidence) pairLink(a int32, meetings []meeting, p, addresses pattern, f
 			best = newLink(a, b, weight, f.index, m.value, timing)
 		}
 	}
-	if severalFields && p&addresses != 0 {
+	if severalFields && p&addresses != 0 && !e.OpenedInARow(a, b, 2) {
 		best.Weight -= householdDiscount
 	}
 	return best

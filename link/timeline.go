@@ -36,9 +36,7 @@ func newTimeline(times []table.Time) timeline {
 	}
 	radix.Sort(keys, items)
 	line := timeline{work.Filled(len(times), unknownMoment), float64(len(keys))}
-	for lo, hi := 0, 0; lo < len(keys); lo = hi {
-		for hi = lo + 1; hi < len(keys) && keys[hi] == keys[lo]; hi++ {
-		}
+	for lo, hi := range radix.Runs(keys) {
 		for _, i := range items[lo:hi] {
 			line.moments[i] = moment{int32(lo), int32(hi)}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
@@ -22,7 +23,10 @@ const (
 	kinTiming         = 2   // off the timing of a pair that shares several fields: relatives sign up together
 	householdDiscount = 3   // off a pair that shares an address and more
 	companyBonus      = 0.3 // times ln(other holders): six on a card is odder than two
-	transferBonus     = 1   // a transfer is an act of both accounts, never an accident of the data
+	// Five accounts or more on one card, device, phone or mailbox are notable even
+	// where rings are so many that they make each other look common.
+	crowdedPossession = 5
+	transferBonus     = 1 // a transfer is an act of both accounts, never an accident of the data
 )
 
 // rarity is the surprise of being among count of total. The own accounts being
@@ -34,10 +38,11 @@ func rarity(count, own, total int) float64 {
 // fieldSummary is what the clues need to know of a whole field.
 type fieldSummary struct {
 	*Sharing
-	index   int
-	place   bool
-	used    timeline // of first uses, beside Sharing.First
-	crowded int      // holdings on values that have a run of accounts: most for IPs, few for cards
+	index    int
+	place    bool
+	accounts int      // in the whole run
+	used     timeline // of first uses, beside Sharing.First
+	crowded  int      // holdings on values that have a run of accounts: most for IPs, few for cards
 }
 
 func (e *Evidence) summarise(ctx context.Context) ([]*fieldSummary, error) {
@@ -48,7 +53,7 @@ func (e *Evidence) summarise(ctx context.Context) ([]*fieldSummary, error) {
 			return
 		}
 		s := e.Shared[i]
-		f := &fieldSummary{Sharing: s, index: i, place: s.Field.Kind.IsPlace(), used: newTimeline(s.First)}
+		f := &fieldSummary{Sharing: s, index: i, accounts: len(e.Opened), place: s.Field.Kind.IsPlace(), used: newTimeline(s.First)}
 		for v := range int32(s.Len()) {
 			if n := len(s.Holders(v)); n >= run {
 				f.crowded += n
@@ -57,6 +62,14 @@ func (e *Evidence) summarise(ctx context.Context) ([]*fieldSummary, error) {
 		fields[i] = f
 	})
 	return fields, err
+}
+
+// leastRarity is the floor under the rarity of a value with n holders.
+func (f *fieldSummary) leastRarity(n int) float64 {
+	if n < run || f.place || f.Field.Kind == event.Other {
+		return 0
+	}
+	return crowdedPossession
 }
 
 // timed turns the surprise of a closeness in time into what it adds to a link in

@@ -88,7 +88,7 @@ func (b *backtest) mark(truth *Truth) {
 			absent[truth.Accounts[i]] = true
 		} else if !b.known[a] && !b.bad[a] {
 			b.bad[a] = true
-			if b.Bad++; b.inTruth != nil {
+			if b.Bad++; b.inTruth != nil && truth.Rings[i] != "" {
 				if _, ok := rings[truth.Rings[i]]; !ok {
 					rings[truth.Rings[i]] = int32(len(rings))
 				}

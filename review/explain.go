@@ -152,7 +152,7 @@ func (x *Explanation) whyNot(allowed bool) string {
 	counted := slices.ContainsFunc(x.Shared, func(s SharedValue) bool { return s.Ignored == "" })
 	switch {
 	case allowed:
-		return "It is on the allow list, or its id was rounded by a spreadsheet, so it links nobody."
+		return "It is on the allow list, or its id stands for no one account, so it links nobody."
 	case x.Known:
 		return "It was given as known to be bad, so it is not listed again as a lead, and its ties make no ring."
 	case len(x.Shared)+len(x.Partners) == 0:

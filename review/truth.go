@@ -12,7 +12,8 @@ import (
 // Truth is the accounts confirmed to be bad. All others count as honest.
 type Truth struct {
 	Accounts []string
-	Rings    []string // beside Accounts; nil when the rings are not known
+	Rings    []string // beside Accounts; "" for none, and nil when no ring is known
+	Reading  string   // how the file was understood
 }
 
 // TruthOptions say how to read a file of outcomes.
@@ -22,95 +23,92 @@ type TruthOptions struct {
 	Bad   string // the one label that means fraud, if the labels do not show it
 }
 
-var badLabels = []string{"1", "1.0", "true", "t", "yes", "y", "fraud", "fraudulent", "fraudster", "bad", "sybil", "是", "欺诈"}
-
-// ReadTruth reads a list of bad accounts, or accounts with a label: a flag such
-// as 1 and 0 or fraud and normal, or the name of a ring.
+// ReadTruth reads a list of bad accounts, or accounts with a flag (1 and 0,
+// fraud and normal), with the name of their ring, or with both.
 func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, error) {
 	t, err := table.Open(path, options.Options)
 	if err != nil {
 		return nil, err
 	}
 	defer t.Close()
-	account, label := max(0, event.AccountColumn(t)), t.Lookup("ring", "ring id", "community")
-	if options.Label != "" {
-		if label, err = t.Column(options.Label); err != nil {
-			return nil, err
-		}
-	} else if label < 0 {
-		label = outcomeColumn(t, account)
-	}
-	if label < 0 {
+	account := max(0, event.AccountColumn(t))
+	flag, ring, err := labelColumns(t, account, options)
+	if err != nil {
+		return nil, err
+	} else if flag < 0 && ring < 0 {
 		accounts, err := event.ListAccounts(ctx, t)
-		return &Truth{Accounts: accounts}, err
+		return &Truth{Accounts: accounts, Reading: "every account listed is bad"}, err
 	}
-	rows, err := t.Rows(ctx, account, label)
+	rows, err := t.Rows(ctx, account, max(flag, 0), max(ring, 0))
 	if err != nil {
 		return nil, err
 	}
-	isBad, namesRings, err := readLabels(t, label, rows, options.Bad)
-	if err != nil {
-		return nil, err
-	}
-	truth := &Truth{}
+	truth, inRing := &Truth{}, ringTest(rows)
 	for _, row := range rows {
-		if label := strings.TrimSpace(row.Cells[1]); isBad(strings.ToLower(label)) {
-			if truth.Accounts = append(truth.Accounts, row.Cells[0]); namesRings {
-				truth.Rings = append(truth.Rings, label)
-			}
+		label, name := strings.TrimSpace(row.Cells[1]), strings.TrimSpace(row.Cells[2])
+		bad := event.IsBadLabel(label)
+		switch {
+		case flag < 0:
+			bad = inRing(name)
+		case options.Bad != "":
+			bad = strings.EqualFold(label, options.Bad)
+		case !bad && !event.IsHonestLabel(label):
+			return nil, &table.Error{File: path, Line: row.Line, Value: label, Problem: "in column " + t.Columns[flag] + " could mean bad or honest",
+				Fix: "name the label of fraud with --bad, or call the column ring if it names rings"}
 		}
+		if !bad {
+			continue
+		}
+		if truth.Accounts = append(truth.Accounts, row.Cells[0]); ring >= 0 {
+			if !inRing(name) {
+				name = ""
+			}
+			truth.Rings = append(truth.Rings, name)
+		}
+	}
+	if flag >= 0 {
+		truth.Reading = "column " + t.Columns[flag] + " says which accounts are bad"
+	} else {
+		truth.Reading = "accounts with a ring in column " + t.Columns[ring] + " are bad"
 	}
 	return truth, nil
 }
 
-// outcomeColumn is a column named like an outcome, or else a lone second column of flags.
-func outcomeColumn(t *table.Table, account int) int {
-	for c, name := range t.Columns {
-		flags := len(t.Sample) > 0 && !slices.ContainsFunc(t.Sample, func(row []string) bool {
-			return !isFlag(strings.ToLower(strings.TrimSpace(row[c])))
+// labelColumns finds the column of flags and the column of rings; either may be -1.
+func labelColumns(t *table.Table, account int, options TruthOptions) (flag, ring int, err error) {
+	flags := event.FlagColumns(t, account)
+	if options.Label != "" {
+		if flag, err = t.Column(options.Label); err != nil {
+			return 0, 0, err
+		}
+		flags = []int{flag}
+	} else if len(flags) == 0 && options.Bad != "" {
+		flags = slices.DeleteFunc(t.AllColumns(), func(c int) bool {
+			return c == account || !slices.ContainsFunc(t.Sample, func(row []string) bool { return strings.EqualFold(row[c], options.Bad) })
 		})
-		if c != account && (event.IsOutcomeName(name) && !event.LooksDated(t, c) || flags && len(t.Columns) == 2) {
-			return c
-		}
 	}
-	return -1
-}
-
-func isFlag(label string) bool {
-	return event.IsHonestLabel(label) || slices.Contains(badLabels, label)
-}
-
-// readLabels tells flags from names of rings, among which 0 is a name like any other.
-func readLabels(t *table.Table, column int, rows []table.Row, bad string) (isBad func(string) bool, namesRings bool, err error) {
-	if bad != "" {
-		return func(label string) bool { return label == strings.ToLower(bad) }, false, nil
+	if ring = t.Lookup("ring", "ring id", "community"); slices.Contains(flags, ring) {
+		ring = -1
 	}
-	name := table.Fold(t.Columns[column])
-	labels := map[string]bool{}
-	var odd *table.Row
-	for i, row := range rows {
-		label := strings.ToLower(strings.TrimSpace(row.Cells[1]))
-		if labels[label] = true; odd == nil && !isFlag(label) {
-			odd = &rows[i]
-		}
-	}
-	ringColumn := strings.HasPrefix(name, "ring")
 	switch {
-	case odd == nil && !ringColumn:
-		return func(label string) bool { return !event.IsHonestLabel(label) }, false, nil
-	case !ringColumn && name != "community":
-		return nil, false, &table.Error{File: t.Path, Line: odd.Line, Value: odd.Cells[1],
-			Problem: "in column " + t.Columns[column] + " could mean bad or honest", Fix: "name the label of fraud with --bad, or call the column ring if it names rings"}
+	case len(flags) == 1:
+		return flags[0], ring, nil
+	case len(flags) == 0 && options.Bad == "":
+		return -1, ring, nil
 	}
-	// Among numbered rings, "no ring" is -1 if that occurs, or else 0 if most rows have it.
+	return 0, 0, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "it is not clear which column holds the outcome",
+		Fix: "name one of " + strings.Join(t.Columns, ", ") + " with --label"}
+}
+
+// ringTest tells names of rings from "no ring". Among numbers that is -1, or 0 if most rows have it.
+func ringTest(rows []table.Row) func(name string) bool {
 	zeros := 0
 	for _, row := range rows {
-		if strings.TrimSpace(row.Cells[1]) == "0" {
+		if strings.TrimSpace(row.Cells[2]) == "0" {
 			zeros++
 		}
 	}
-	zeroIsRing := labels["-1"] || labels[""] || 2*zeros <= len(rows)
-	return func(label string) bool {
-		return label != "-1" && (label == "0" && zeroIsRing || !event.IsHonestLabel(label))
-	}, true, nil
+	return func(name string) bool {
+		return name != "-1" && (name == "0" && 2*zeros <= len(rows) || len(name) == 1 && name != "0" || !event.IsHonestLabel(name))
+	}
 }

@@ -1,8 +1,10 @@
 package ring
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/graph"
@@ -27,9 +29,10 @@ const (
 	contextWeight   = 0.6
 
 	// Shares of the score lost by a group that has one address, and one IP as well.
-	sameAddress = 0.65
-	sameNetwork = 0.5
-	largestHome = 1000 // a busier address or IP is nobody's home or workplace
+	sameAddress   = 0.65
+	sameNetwork   = 0.5
+	largestFamily = 5
+	largestHome   = 1000 // a busier address or IP is nobody's home or workplace
 )
 
 func capped(l link.Link) float64 { return min(float64(l.Weight), strongest) }
@@ -68,8 +71,10 @@ func judge(ctx context.Context, e *link.Evidence, groups graph.Partition, known 
 		for g := lo; g < hi; g++ {
 			c := &candidate{accounts: parts[g].Accounts, tree: parts[g].Forest(), overlaps: overlaps[g]}
 			c.atHome = c.cover(e, event.Address)
-			honest := (1 - sameAddress*c.atHome) * (1 - sameNetwork*min(c.atHome, c.cover(e, event.IP)))
-			c.score, candidates[g] = c.weighTies(e)*honest+known.ringBonus(c.accounts), c
+			if c.openedInARow(e) {
+				c.atHome = 0
+			}
+			c.score, candidates[g] = c.weighTies(e)+known.ringBonus(c.accounts), c
 		}
 	})
 	return candidates, err
@@ -78,27 +83,49 @@ func judge(ctx context.Context, e *link.Evidence, groups graph.Partition, known 
 // weighTies adds up the ties of the group's tree. Separate values are separate
 // evidence, so five cards passed round outweigh one company card.
 func (c *candidate) weighTies(e *link.Evidence) (score float64) {
-	type tie struct{ links, excess float64 }
+	type tie struct{ links, excess, personal float64 }
 	ties, place := []tie{{}}, map[valueKey]int{} // the first is the places and transfers
 	for _, l := range c.tree {
 		at, bar := 0, float64(ordinaryContext)
 		if l.Field != link.Transfer && !e.Shared[l.Field].Field.Kind.IsPlace() {
 			key := valueKey{l.Field, l.Value}
 			if at, bar = place[key], ordinary; at == 0 {
-				at, place[key], ties = len(ties), len(ties), append(ties, tie{})
+				at, place[key], ties = len(ties), len(ties), append(ties, tie{personal: beyondHousehold(e, key)})
 			}
 		}
 		ties[at].links++
 		ties[at].excess += capped(l) - bar
 	}
+	left := (1 - sameAddress*c.atHome) * (1 - sameNetwork*min(c.atHome, c.cover(e, event.IP)))
 	for at, t := range ties {
 		worth := t.excess * math.Pow(max(1, t.links), tieGrowth-1)
 		if at == 0 {
 			worth = contextWeight * max(0, worth)
 		}
-		score += worth
+		score += worth * max(left, t.personal)
 	}
 	return score
+}
+
+// beyondHousehold rises from 0 to 1 as a device, phone or mailbox has more
+// holders than a family would. A workplace explains a shared card, but not these.
+func beyondHousehold(e *link.Evidence, key valueKey) float64 {
+	s := e.Shared[key.field]
+	if kind := s.Field.Kind; kind == event.Card || kind == event.Other {
+		return 0
+	}
+	return min(1, max(0, float64(len(s.Holders(key.value))-largestFamily)/3))
+}
+
+// openedInARow is true when four accounts or more, and most of the group, were opened at one sitting.
+func (c *candidate) openedInARow(e *link.Evidence) bool {
+	byAge := slices.SortedFunc(slices.Values(c.accounts), func(a, b int32) int { return cmp.Compare(e.Opened[a], e.Opened[b]) })
+	for n, i := max(4, (2*len(byAge)+2)/3), 0; i+n <= len(byAge); i++ {
+		if e.OpenedInARow(byAge[i], byAge[i+n-1], n) {
+			return true
+		}
+	}
+	return false
 }
 
 // cover rises from 0 to 1 as one value of the kind reaches half of the group.

@@ -13,6 +13,7 @@ import (
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method/dense"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 const (
@@ -37,13 +38,13 @@ func (q *Queue) spreadKnown(ctx context.Context, e *link.Evidence, known []strin
 	for i, a := range event.FindAccounts(e.Accounts, known) {
 		if a != ids.None {
 			q.Known = append(q.Known, a)
-		} else if i > 0 || len(known) == 1 { // the first may be a header
+		} else if i > 0 || !event.MayBeHeader(known[i]) {
 			missing = append(missing, known[i])
 		}
 	}
 	if len(missing) > 0 {
 		q.Warnings = append(q.Warnings, fmt.Sprintf("the tables lack %s, such as %q; ids are compared exactly",
-			words.Count(len(missing), "known account"), e.Mask(missing[0])))
+			words.Count(len(missing), "known account"), table.MaskCards(e.Mask(missing[0]))))
 	}
 	if slices.Sort(q.Known); len(q.Known) == 0 {
 		return nil, nil

@@ -2,6 +2,7 @@ package ring
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func opening(e *link.Evidence) string {
 // describeLink words a link as it looks from one of its accounts.
 func describeLink(e *link.Evidence, l link.Link, account int32) string {
 	other := l.Other(account)
-	text := "Has a transfer to or from " + e.Label(other)
+	text := "Deals directly with " + e.Label(other)
 	if l.Field != link.Transfer {
 		s := e.Shared[l.Field]
 		holders := s.Holders(l.Value)
@@ -78,7 +79,7 @@ func describeLink(e *link.Evidence, l link.Link, account int32) string {
 }
 
 func gap(clock table.Clock, a, b table.Time) string {
-	return " " + words.Within(clock, max(a, b)-min(a, b))
+	return " " + words.Within(clock, a, b)
 }
 
 func describeHolding(v *Value) string {
@@ -106,7 +107,11 @@ func (d *dossier) summarise() {
 		transfers += p.Count
 	}
 	if transfers > 0 {
-		deeds = append(deeds, "made "+words.Count(transfers, "transfer")+" among themselves")
+		made := words.Count(transfers, "transfer")
+		if !slices.ContainsFunc(r.Payments, func(p Payment) bool { return !math.IsNaN(p.Amount) }) {
+			made = words.Count(transfers, "direct dealing") // with no amount it may be a referral
+		}
+		deeds = append(deeds, "have "+made+" among themselves")
 	}
 	opened, burst := d.openingPhrase()
 	r.Reason = words.Count(len(r.Members), "account") + opened + " " + strings.Join(deeds, ", and ") + "."
@@ -129,9 +134,8 @@ func (d *dossier) kind(openedTogether bool) string {
 			}
 		}
 	}
-	const largestHousehold = 6
 	switch {
-	case d.atHome == 1 && len(d.accounts) <= largestHousehold:
+	case d.atHome == 1 && len(d.accounts) <= largestFamily:
 		return OneAddress
 	case total == 0 || 2*shared < len(d.tree):
 		return Transfers
@@ -171,33 +175,32 @@ func (d *dossier) openingPhrase() (phrase string, burst bool) {
 	if dated < 0 {
 		dated = len(members)
 	}
-	tightest := func(n int) (length table.Time, share float64) {
-		length = table.NoTime
+	type stretch struct {
+		from, to table.Time
+		others   float64
+	}
+	tightest := func(n int) stretch {
+		best := stretch{0, table.NoTime, 1}
 		for i := 0; i+n <= dated; i++ {
-			if first, last := members[i], members[i+n-1]; last.Opened-first.Opened < length {
-				length, share = last.Opened-first.Opened, d.OpenedShare(first.Account, last.Account)-float64(n)/float64(d.Accounts.Len())
+			if first, last := members[i], members[i+n-1]; last.Opened-first.Opened < best.to-best.from {
+				best = stretch{first.Opened, last.Opened, d.OpenedShare(first.Account, last.Account) - float64(n)/float64(d.Accounts.Len())}
 			}
 		}
-		return length, share
+		return best
 	}
-	verb, most := opening(d.Evidence), (3*len(members)+3)/4
-	all, allShare := tightest(len(members))
-	part, partShare := tightest(most)
-	if half := len(members)/2 + 1; partShare >= burstShare && half > Smallest {
-		most = half
-		part, partShare = tightest(most)
+	verb, all := opening(d.Evidence), tightest(len(members))
+	for _, n := range []int{(3*len(members) + 3) / 4, len(members)/2 + 1} {
+		if part := tightest(n); n >= Smallest && part.others < burstShare && (all.to-all.from)/10 > part.to-part.from {
+			return fmt.Sprintf(", %s of them %s %s,", words.Number(n), verb, words.Within(d.Clock, part.from, part.to)), true
+		}
 	}
 	switch {
-	case part == table.NoTime:
+	case all.to == table.NoTime:
 		return "", false
-	case partShare < burstShare && (all == table.NoTime || all > 10*part):
-		return fmt.Sprintf(", %s of them %s %s,", words.Number(most), verb, words.Within(d.Clock, part)), true
-	case all == table.NoTime:
-		return "", false
-	case allShare < burstShare || all == 0:
-		return " " + verb + " " + words.Within(d.Clock, all), true
+	case all.others < burstShare || all.from == all.to:
+		return " " + verb + " " + words.Within(d.Clock, all.from, all.to), true
 	}
-	return " " + verb + " over " + words.Span(d.Clock, all), false
+	return " " + verb + " over " + words.Span(d.Clock, all.to-all.from), false
 }
 
 // usePhrase tells how quickly old accounts took up the ring's main value.
@@ -210,5 +213,5 @@ func (d *dossier) usePhrase() string {
 	if last == table.NoTime {
 		return ""
 	}
-	return fmt.Sprintf(" %s of them took up one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Field), words.Within(d.Clock, last-first))
+	return fmt.Sprintf(" %s of them took up one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Field), words.Within(d.Clock, first, last))
 }

@@ -38,7 +38,13 @@ func (q *Queue) assessEvidence(e *link.Evidence) {
 	case e.Clock == table.NoClock:
 		q.Thin = tooThin + "no group's sharing is rare enough on its own, and " + noTimes + ". Give --created or --time."
 	default:
-		q.Thin = fmt.Sprintf("No group stands out: the %s and %s are about as common, and as spread out in time, as the rest of the data.",
-			words.Count(shared, "shared value"), words.Count(len(e.Partners), "transfer pair"))
+		q.Thin = fmt.Sprintf("No group of %d accounts or more is tied unusually enough to score %v. There are %s, %s and %s.", Smallest, LeastScore,
+			words.Count(shared, "shared value"), words.Count(len(e.Partners), "transfer pair"), words.Count(len(q.Leads), "lead"))
+	}
+	for _, t := range e.Tables {
+		if q.Thin != "" && !t.Guessed && len(t.Unused) > 0 {
+			q.Thin += fmt.Sprintf(" Once any role is given, nothing is guessed: %s of %s went unused.", words.List(t.Unused), e.TableName(t))
+			break
+		}
 	}
 }

@@ -38,10 +38,8 @@ func findLayout(start []byte, whole bool) (layout, bool) {
 		}
 	}
 	records := l.peek(start, whole, enough)
-	for len(records) > 1 && isTitle(records[0].cells, width) {
-		records = records[1:]
-		l.titles++
-	}
+	l.titles = countTitles(records, width)
+	records = records[l.titles:]
 	if len(records) == 0 {
 		return l, false
 	}
@@ -109,18 +107,46 @@ func usualWidth(records []peeked) (width, agreeing int) {
 	return width, agreeing
 }
 
-// isTitle tells a title or comment from the header of a table of the given width.
-func isTitle(cells []string, width int) bool {
-	filled := 0
-	for _, cell := range cells {
-		if strings.TrimSpace(cell) != "" {
-			filled++
+// countTitles counts the comment and title lines above a table of the given
+// width. A sparse line is a title only if a line of names follows soon, since it
+// may as well be a row whose other cells are empty.
+func countTitles(records []peeked, width int) int {
+	const mostTitles = 20
+	comments, used := 0, 0
+	for comments+1 < len(records) && isComment(records[comments].cells, width) {
+		comments++
+	}
+	for _, r := range records {
+		used = max(used, min(width, count(r.cells, isFilled)))
+	}
+	for at := comments; at < min(len(records), comments+mostTitles); at++ {
+		cells := records[at].cells
+		if filled := count(cells, isFilled); cells[0] == "" || 2*filled > used {
+			if 2*count(cells, isName) > filled {
+				return at
+			}
+			break
 		}
 	}
-	if strings.HasPrefix(cells[0], "# ") || strings.HasPrefix(cells[0], "% ") {
-		return len(cells) != width || filled == 1
+	return comments
+}
+
+func isComment(cells []string, width int) bool {
+	marked := strings.HasPrefix(cells[0], "# ") || strings.HasPrefix(cells[0], "% ")
+	return marked && (len(cells) != width || count(cells, isFilled) == 1)
+}
+
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
+func isName(cell string) bool { return isFilled(cell) && !strings.ContainsAny(cell, "0123456789@") }
+
+func count(cells []string, is func(string) bool) (n int) {
+	for _, cell := range cells {
+		if is(cell) {
+			n++
+		}
 	}
-	return cells[0] != "" && 2*filled <= width
+	return n
 }
 
 func isBlank(text []byte, cells []span) bool {

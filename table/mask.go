@@ -5,18 +5,26 @@ import (
 	"strings"
 )
 
-var cardShape = regexp.MustCompile(`\b\d(?:[ -]?\d){12,18}\b`)
+const shortestCard, longestCard = 13, 19
+
+var (
+	groupedDigits = regexp.MustCompile(`\d+(?:[ .-]\d+)*`)
+	digitGroup    = regexp.MustCompile(`\d+`)
+)
 
 // MaskCards hides the middle of everything in text that could be a card number
 // and passes the Luhn check.
-func MaskCards(text string) string {
-	return maskWhere(text, passesLuhn)
-}
+func MaskCards(text string) string { return maskWhere(text, isCardNumber) }
 
 // MaskLongNumbers is MaskCards for text known to be a card: it skips the check,
 // since a mistyped card number gives away as much as a right one.
 func MaskLongNumbers(text string) string {
-	return maskWhere(text, func(string) bool { return true })
+	return maskWhere(text, func(digits string) bool { return len(digits) >= shortestCard })
+}
+
+// IsCard reports whether the whole cell is a card number.
+func IsCard(cell string) bool {
+	return len(cell) >= shortestCard && groupedDigits.FindString(cell) == cell && isCardNumber(digitsOf(cell))
 }
 
 func maskWhere(text string, isCard func(digits string) bool) string {
@@ -26,19 +34,34 @@ func maskWhere(text string, isCard func(digits string) bool) string {
 			count++
 		}
 	}
-	if count < 13 {
+	if count < shortestCard {
 		return text
 	}
-	return cardShape.ReplaceAllStringFunc(text, func(match string) string {
-		digits := strings.ReplaceAll(strings.ReplaceAll(match, " ", ""), "-", "")
-		if !isCard(digits) {
-			return match
+	return groupedDigits.ReplaceAllStringFunc(text, func(number string) string {
+		// A card may be any run of the groups: a house number or an expiry date can stand beside it.
+		var masked strings.Builder
+		groups, written := digitGroup.FindAllStringIndex(number, -1), 0
+		for first := 0; first < len(groups); first++ {
+			for last := min(len(groups), first+longestCard) - 1; last >= first; last-- {
+				if digits := digitsOf(number[groups[first][0]:groups[last][1]]); isCard(digits) {
+					masked.WriteString(number[written:groups[first][0]] + digits[:6] + strings.Repeat("*", len(digits)-10) + digits[len(digits)-4:])
+					written, first = groups[last][1], last
+				}
+			}
 		}
-		return digits[:6] + strings.Repeat("*", len(digits)-10) + digits[len(digits)-4:]
+		return masked.String() + number[written:]
 	})
 }
 
-func passesLuhn(digits string) bool {
+var separators = strings.NewReplacer(" ", "", ".", "", "-", "")
+
+func digitsOf(number string) string { return separators.Replace(number) }
+
+// isCardNumber checks the length, the first digit (banks have 2 to 6) and the Luhn sum.
+func isCardNumber(digits string) bool {
+	if len(digits) < shortestCard || len(digits) > longestCard || digits[0] < '2' || digits[0] > '6' {
+		return false
+	}
 	sum := 0
 	for i := range len(digits) {
 		d := int(digits[len(digits)-1-i] - '0')
@@ -51,8 +74,3 @@ func passesLuhn(digits string) bool {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
-
-// IsCard reports whether the whole cell is a card number.
-func IsCard(cell string) bool {
-	return len(cell) >= 13 && '2' <= cell[0] && cell[0] <= '6' && cardShape.FindString(cell) == cell && MaskCards(cell) != cell
-}

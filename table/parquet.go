@@ -41,17 +41,13 @@ func decoding(path string, decode func() error) (err error) {
 
 func openParquet(t *Table, stream io.Reader) error {
 	s := &parquetSource{table: t, stream: stream}
-	var flat []int
 	err := decoding(t.Path, func() (err error) {
 		if s.file, err = parquet.OpenFile(t.file, t.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
 			return err
 		}
-		for c, path := range s.file.Schema().Columns() {
-			leaf, _ := s.file.Schema().Lookup(path...)
-			s.leaves = append(s.leaves, leaf)
-			t.Columns = append(t.Columns, strings.TrimSpace(strings.Join(path, ".")))
-			if leaf.MaxRepetitionLevel == 0 {
-				flat = append(flat, c)
+		for _, path := range s.file.Schema().Columns() {
+			if leaf, _ := s.file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 { // lists and maps are no columns
+				s.leaves, t.Columns = append(s.leaves, leaf), append(t.Columns, strings.TrimSpace(strings.Join(path, ".")))
 			}
 		}
 		return nil
@@ -59,25 +55,24 @@ func openParquet(t *Table, stream io.Reader) error {
 	if err != nil {
 		return err
 	}
+	if len(t.Columns) == 0 {
+		return &Error{File: t.Path, Problem: "has only lists and maps", Fix: "export one row for each item"}
+	}
 	if s.file.NumRows() > MaxRows {
 		return &Error{File: t.Path, Problem: fmt.Sprintf("has more than %d rows", MaxRows), Fix: "split it"}
 	}
 	t.source = s
-	return s.takeSample(flat)
+	return s.takeSample()
 }
 
-func (s *parquetSource) takeSample(columns []int) error {
-	peek, b := *s, &Batch{table: s.table}
+func (s *parquetSource) takeSample() error {
+	peek, b, columns := *s, &Batch{table: s.table}, s.table.AllColumns()
 	defer peek.closeReaders()
 	if err := peek.decode(context.Background(), b, columns, sampleRows); err != nil && err != io.EOF {
 		return err
 	}
 	for _, row := range b.rows(columns) {
-		cells := make([]string, len(s.leaves))
-		for at, c := range columns {
-			cells[c] = row.Cells[at]
-		}
-		s.table.Sample = append(s.table.Sample, cells)
+		s.table.Sample = append(s.table.Sample, row.Cells)
 	}
 	return nil
 }
@@ -128,11 +123,6 @@ func (s *parquetSource) nextGroup(columns []int) error {
 	s.closeReaders()
 	if s.group == len(s.file.RowGroups()) {
 		return io.EOF
-	}
-	for _, c := range columns {
-		if s.leaves[c].MaxRepetitionLevel > 0 {
-			return &Error{File: s.table.Path, Value: s.table.Columns[c], Problem: "is a column of lists", Fix: "export one row for each item"}
-		}
 	}
 	return decoding(s.table.Path, func() error {
 		group := s.file.RowGroups()[s.group]

@@ -28,6 +28,10 @@ func valueFormat(t parquet.Type) appendValue {
 			return func(text []byte, v parquet.Value) []byte {
 				return appendInstant(text, v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond))
 			}
+		case *format.TimeType:
+			return func(text []byte, v parquet.Value) []byte {
+				return time.Time{}.Add(time.Duration(v.Int64())*logical.Unit.Value.Duration()).AppendFormat(text, time.TimeOnly)
+			}
 		case *format.DecimalType:
 			return decimalFormat(int(logical.Scale))
 		case *format.UUIDType:

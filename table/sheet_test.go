@@ -82,8 +82,9 @@ func TestParquetTypesReadAsTheirText(t *testing.T) {
 	if !reflect.DeepEqual(got[len(got)-1], want) {
 		t.Errorf("got %v, want %v", got[len(got)-1], want)
 	}
-	_, _, err := readAll(t, path, Options{})
-	testkit.Fails(t, err, "tags", "lists")
+	if len(table.Columns) != 6 {
+		t.Errorf("a list is among the columns %q", table.Columns)
+	}
 }
 
 func TestMaskCards(t *testing.T) {
@@ -91,6 +92,8 @@ func TestMaskCards(t *testing.T) {
 		"4111111111111111":            "411111******1111",
 		"paid by 4111-1111-1111-1111": "paid by 411111******1111",
 		"4111111111111112":            "4111111111111112",
+		"VISA4111.1111.1111.1111":     "VISA411111******1111",
+		"4111111111111111 12 Main":    "411111******1111 12 Main",
 		"411111111111":                "411111111111",
 	} {
 		if got := MaskCards(text); got != want {

@@ -83,7 +83,7 @@ func open(t *Table) (*Table, error) {
 	if t.file, err = os.Open(t.Path); err != nil {
 		return nil, unreadable(t.Path, err)
 	}
-	if info, err := t.file.Stat(); err == nil {
+	if info, err := t.file.Stat(); err == nil && info.Mode().IsRegular() {
 		t.size = info.Size()
 	}
 	stream := bufio.NewReaderSize(meter{t}, 64<<10)
@@ -137,6 +137,18 @@ func Fold(name string) string {
 		return r
 	}, strings.ToLower(name))
 }
+
+// AllColumns lists the position of every column.
+func (t *Table) AllColumns() []int {
+	columns := make([]int, len(t.Columns))
+	for c := range columns {
+		columns[c] = c
+	}
+	return columns
+}
+
+// Size is the length of the file in bytes, or 0 for a pipe, which cannot be opened again.
+func (t *Table) Size() int64 { return t.size }
 
 // Lookup returns the position of the first of names that is a column, or -1.
 func (t *Table) Lookup(names ...string) int {

@@ -23,11 +23,7 @@ func readAll(t testing.TB, path string, options Options) (cells [][]string, line
 		return nil, nil, err
 	}
 	defer table.Close()
-	columns := make([]int, len(table.Columns))
-	for c := range columns {
-		columns[c] = c
-	}
-	rows, err := table.Rows(testkit.Threads(t, 3), columns...)
+	rows, err := table.Rows(testkit.Threads(t, 3), table.AllColumns()...)
 	cells = append(cells, table.Columns)
 	for _, row := range rows {
 		cells, lines = append(cells, row.Cells), append(lines, row.Line)
@@ -69,6 +65,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	testkit.Fails(t, err, "t.csv:2", "--encoding")
 	if got, _, _ := readAll(t, gbk, Options{Encoding: "gbk"}); !reflect.DeepEqual(got, want) {
 		t.Errorf("GBK: got %q", got)
+	}
+}
+
+func TestSparseRowsAreNotTitles(t *testing.T) {
+	for content, rows := range map[string]int{"u1,\nu2,\nu3,chargeback\nu4,\n": 4, "account,\nu1,\nu2,\n": 3, "user,device,,,\nu1,d1,,,\nu2,d2,,,\n": 3} {
+		if got, _, err := readAll(t, testkit.File(t, "t.csv", content), Options{}); len(got) != rows || err != nil {
+			t.Errorf("%q read as %q, %v", content, got, err)
+		}
 	}
 }
 

@@ -92,7 +92,7 @@ func (t *Table) Times(parts []Times) ([]Time, Clock, error) {
 		}
 	}
 	if calendar {
-		clock = Calendar
+		times, clock = asCompactHours(times), Calendar
 	}
 	return times, clock, err
 }
@@ -104,11 +104,42 @@ func IsTime(cell string) bool {
 }
 
 func compactDate(step Time) (Time, bool) {
-	n := int((step - stepOffset) / 1000)
-	if n < 1900_00_00 || n > 9999_12_31 || n > 2100_00_00 && n < 9999_00_00 {
+	if n := int64(step-stepOffset) / 1000; n >= 1900_00_00 {
+		return compactTime(strconv.AppendInt(make([]byte, 0, 8), n, 10))
+	}
+	return NoTime, false
+}
+
+// compactTime reads 20240304, followed by any of the hour, minute, second and millisecond.
+func compactTime(digits []byte) (Time, bool) {
+	s := &timeScanner{rest: digits}
+	next := func(most int) int {
+		value, _ := s.number(most)
+		return value
+	}
+	c := civil{year: next(4), month: next(2), day: next(2), hour: next(2), minute: next(2), millisecond: 1000*next(2) + next(3)}
+	if len(s.rest) > 0 || c.year < 1900 || c.year > 2100 && c.year != 9999 {
 		return NoTime, false
 	}
-	return civil{year: n / 10000, month: n / 100 % 100, day: n % 100}.time()
+	return c.time()
+}
+
+// asCompactHours rereads a column of Unix times in the 2030s if every one of them is also an hour such as 2024030415.
+func asCompactHours(times []Time) []Time {
+	var hours []Time
+	for _, t := range times {
+		if t != NoTime {
+			if t < 2000e9 || t >= 2100e9 {
+				return times
+			}
+			var ok bool
+			if t, ok = compactTime(strconv.AppendInt(nil, int64(t/1000), 10)); !ok {
+				return times
+			}
+		}
+		hours = append(hours, t)
+	}
+	return hours
 }
 
 func parseTime(cell []byte) reading[Time] {
@@ -117,6 +148,11 @@ func parseTime(cell []byte) reading[Time] {
 	}
 	if cell = bytes.TrimSpace(cell); isMissing(cell) {
 		return either(NoTime, true)
+	}
+	if n := len(cell); n == 12 || n == 14 || n == 17 { // as Unix times these would be before 1980 or after 2500
+		if t, ok := compactTime(cell); ok {
+			return either(t, true)
+		}
 	}
 	x, _, ok := plainNumber(cell)
 	if !ok && !bytes.ContainsAny(cell, "/: ") {
@@ -132,9 +168,6 @@ func parseTime(cell []byte) reading[Time] {
 
 // numericTime tells the unit by the size: in any of them, real dates are far apart.
 func numericTime(x float64) (Time, bool) {
-	if n := int64(x); x >= 1900e10 && x < 2100e10 { // 20240304153000
-		return civil{int(n / 1e10), int(n / 1e8 % 100), int(n / 1e6 % 100), int(n / 1e4 % 100), int(n / 100 % 100), int(n%100) * 1000, 0}.time()
-	}
 	if math.Abs(x) < stepLimit {
 		return stepOffset + Time(math.Round(1000*x)), true
 	}

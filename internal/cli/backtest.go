@@ -32,13 +32,14 @@ Accounts that the run was given as known are left out.`,
 		if *path == "" {
 			return usagef("name the confirmed outcomes with --truth")
 		}
-		if err := j.protect([]string{*path}); err != nil {
+		if err := j.protect(append(runFiles(args[0]), *path)); err != nil {
 			return err
 		}
 		truth, err := review.ReadTruth(j.ctx, *path, options)
 		if err != nil {
 			return err
 		}
+		j.say("%s: %s", *path, truth.Reading)
 		j.lap(&j.summary.Seconds.Read)
 		card, err := review.Backtest(j.ctx, args[0], truth)
 		if err != nil {

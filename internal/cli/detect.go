@@ -81,7 +81,7 @@ func (f *detectFlags) run(j *job, args []string) error {
 	if err = cmp.Or(err, table.CheckOutputName(f.output)); err != nil {
 		return usageError{err}
 	}
-	if err := cmp.Or(f.methodOptions.apply(m), j.protect([]string{args[0], f.Nodes}, f.output), checkFolder(f.output)); err != nil {
+	if err := cmp.Or(f.methodOptions.apply(m), j.protect([]string{args[0], f.Nodes}, f.output), j.protect([]string{f.initial}), checkFolder(f.output)); err != nil {
 		return err
 	}
 	in := method.Input{Seed: j.seed}

@@ -21,6 +21,9 @@ func explainCommand() *cobra.Command {
 	}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	return computes(command, func(j *job, args []string) error {
+		if err := j.protect(runFiles(args[0])); err != nil {
+			return err
+		}
 		x, err := review.Explain(j.ctx, args[0], args[1])
 		if err != nil {
 			return err

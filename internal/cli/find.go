@@ -101,11 +101,7 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	if options.Method, err = f.chooseMethod(j, config); err != nil {
 		return options, err
 	}
-	var outputs []string
-	for _, name := range store.Files {
-		outputs = append(outputs, filepath.Join(f.out, name))
-	}
-	if err := cmp.Or(store.CheckTarget(f.out), j.protect(append(inputPaths(config), f.config), outputs...)); err != nil {
+	if err := cmp.Or(store.CheckTarget(f.out), j.protect(append(inputPaths(config), f.config), runFiles(f.out)...)); err != nil {
 		return options, err
 	}
 	if config.Known != "" {
@@ -145,7 +141,9 @@ func (f *findFlags) chooseMethod(j *job, config *event.Config) (method.Method, e
 func describeInput(j *job, survey link.Survey) {
 	for _, t := range survey.Tables {
 		if t.Guessed {
-			j.say("%s: guessed %s", t.Name, t.Roles)
+			guessed := t.Roles
+			guessed.Attribute, guessed.Ignore = nil, t.Unused
+			j.say("%s: guessed %s", t.Name, guessed)
 		}
 	}
 	var ignored, hubs []string

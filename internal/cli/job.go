@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -110,27 +108,6 @@ func (j *job) warnGuarded(cells int) {
 	if cells > 0 {
 		j.warn(fmt.Sprintf("%d CSV cells that a spreadsheet would run as formulas got a leading apostrophe; --raw-csv turns this off", cells))
 	}
-}
-
-// protect refuses, before any work, outputs that would replace an input.
-func (j *job) protect(inputs []string, outputs ...string) error {
-	for _, output := range append(outputs, j.summaryPath) {
-		written, err := os.Stat(output)
-		for _, input := range inputs {
-			if read, _ := os.Stat(input); err == nil && written.Mode().IsRegular() && os.SameFile(read, written) {
-				return usagef("%s is an input, and would be overwritten; choose another name", output)
-			}
-		}
-	}
-	return nil
-}
-
-// checkFolder fails early for an output file whose folder does not exist.
-func checkFolder(path string) error {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-	}
-	return nil
 }
 
 func writeJSON(w io.Writer, value any) error {

@@ -2,6 +2,7 @@
 package radix
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -58,6 +59,19 @@ func insertionSort(keys []uint64, items []int32) {
 			keys[j], keys[j-1] = keys[j-1], keys[j]
 			if items != nil {
 				items[j], items[j-1] = items[j-1], items[j]
+			}
+		}
+	}
+}
+
+// Runs yields the bounds of each run of equal keys. The loop may overwrite the run it is given.
+func Runs(keys []uint64) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		for lo, hi := 0, 0; lo < len(keys); lo = hi {
+			for hi = lo + 1; hi < len(keys) && keys[hi] == keys[lo]; hi++ {
+			}
+			if !yield(lo, hi) {
+				return
 			}
 		}
 	}

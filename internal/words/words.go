@@ -58,10 +58,16 @@ func Span(clock table.Clock, length table.Time) string {
 	return Count(int(math.Ceil(seconds/size)), unit)
 }
 
-// Within is "within 3 days", or "at the same time".
-func Within(clock table.Clock, length table.Time) string {
-	if length == 0 {
-		return "at the same time"
+// Within says how close two times are: "within 3 days", or "on the same day" for equal dates.
+func Within(clock table.Clock, a, b table.Time) string {
+	const day = 86_400_000
+	switch {
+	case a != b:
+		return "within " + Span(clock, max(a, b)-min(a, b))
+	case clock == table.Steps:
+		return "in the same step"
+	case a%day == 0:
+		return "on the same day"
 	}
-	return "within " + Span(clock, length)
+	return "at the same recorded time"
 }

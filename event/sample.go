@@ -1,0 +1,135 @@
+package event
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/ringfinder/ringfinder/table"
+)
+
+const (
+	sampleSize = 200
+	// A file below this size is always sampled whole, since that takes no time.
+	smallFile = 16 << 20
+)
+
+// sample is the distinct values of a column that have the lowest hashes. Taken
+// over a whole file, it is the same in any order of the rows.
+type sample struct {
+	values []hashed // sorted
+	filled int      // cells that are not empty
+}
+
+type hashed struct {
+	hash uint64
+	text string
+}
+
+func (s *sample) add(cell []byte) {
+	if len(cell) == 0 {
+		return
+	}
+	s.filled++
+	hash := xxhash.Sum64(cell)
+	if len(s.values) == sampleSize && hash > s.values[sampleSize-1].hash {
+		return
+	}
+	at, seen := slices.BinarySearchFunc(s.values, hash, func(h hashed, hash uint64) int { return cmp.Compare(h.hash, hash) })
+	if !seen {
+		s.values = slices.Insert(s.values, at, hashed{hash, strings.TrimSpace(string(cell))})
+		s.values = s.values[:min(len(s.values), sampleSize)]
+	}
+}
+
+// mostly reports whether most of the values, other than placeholders, pass the test.
+func (s sample) mostly(is func(string) bool) bool {
+	votes := 0
+	for _, v := range s.values {
+		if isPlaceholderWord(strings.ToLower(v.text)) {
+			continue
+		} else if is(v.text) {
+			votes++
+		} else {
+			votes--
+		}
+	}
+	return votes > 0
+}
+
+// isCategory tells a few much-repeated words or flags, such as mobile and desktop, from identifiers.
+func (s sample) isCategory() bool {
+	const repeats = 20
+	isWord := func(cell string) bool {
+		return !hasDigit(cell) && !strings.Contains(cell, "@") || cell == "0" || cell == "1"
+	}
+	return len(s.values) < sampleSize/4 && s.filled >= repeats*len(s.values) && s.mostly(isWord)
+}
+
+// headSample samples a column from the first rows of a table.
+func headSample(t *table.Table, column int) (s sample) {
+	for _, row := range t.Sample {
+		s.add([]byte(row[column]))
+	}
+	return s
+}
+
+// file is an open table with a sample of each column.
+type file struct {
+	*table.Table
+	samples []sample
+}
+
+// openFile samples the first rows. It reads the whole file once more if that is
+// cheap, or if those rows show too few values of a column that its name leaves open.
+func openFile(ctx context.Context, source Source) (*file, error) {
+	t, err := table.OpenHashed(source.Path, source.Options)
+	if err != nil {
+		return nil, err
+	}
+	f, again := &file{Table: t}, t.Size() < smallFile
+	var open []int
+	for c, name := range t.Columns {
+		f.samples = append(f.samples, headSample(t, c))
+		role := classify(name, f.samples[c])
+		matters := slices.ContainsFunc(slices.Concat(source.Link, Names{source.Account, source.Counterparty}), func(given string) bool { return t.Lookup(given) == c })
+		if matters || !source.given() && (classifyByName(name) == "" || role == roleAccount) {
+			settled := role == roleTarget || role == roleAmount || role == roleAccount || role == roleTime || role == roleCreated
+			open, again = append(open, c), again || len(f.samples[c].values) < sampleSize && !settled
+		}
+	}
+	if again && open != nil && t.Size() > 0 {
+		if err := f.sampleWhole(ctx, source, open); err != nil {
+			t.Close()
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (f *file) sampleWhole(ctx context.Context, source Source, columns []int) error {
+	t, err := table.Open(source.Path, source.Options)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	locks := make([]sync.Mutex, len(f.samples))
+	for _, c := range columns {
+		f.samples[c] = sample{}
+	}
+	_, err = table.Scan(ctx, t, columns, func(b *table.Batch) (struct{}, error) {
+		for _, c := range columns {
+			locks[c].Lock()
+			for row := range b.Len() {
+				f.samples[c].add(b.Column(c).At(row))
+			}
+			locks[c].Unlock()
+		}
+		return struct{}{}, nil
+	})
+	return err
+}
