@@ -14,7 +14,13 @@ const (
 	smallValue = 8  // the most accounts on a value whose pairs are all weighed
 	run        = 5  // accounts in a row that show a burst on a busier value
 	publicSize = 16 // beyond this many accounts a value looks ever more like a kiosk or a placeholder
-	rarest     = 0.001
+
+	// In small data a few rings make each other look common. So a card, device, phone
+	// or mailbox with a run of accounts is at least this rare, while there are so few such values.
+	fewValuesRarity = 5
+	fewValues       = 20
+
+	rarest = 0.001
 
 	mostTiming    = 6.5 // no single coincidence in time may carry a link alone
 	notableTiming = 1.5 // less is not worth mentioning to the reader
@@ -23,10 +29,7 @@ const (
 	kinTiming         = 2   // off the timing of a pair that shares several fields: relatives sign up together
 	householdDiscount = 3   // off a pair that shares an address and more
 	companyBonus      = 0.3 // times ln(other holders): six on a card is odder than two
-	// Five accounts or more on one card, device, phone or mailbox are notable even
-	// where rings are so many that they make each other look common.
-	crowdedPossession = 5
-	transferBonus     = 1 // a transfer is an act of both accounts, never an accident of the data
+	transferBonus     = 1   // a transfer is an act of both accounts, never an accident of the data
 )
 
 // rarity is the surprise of being among count of total. The own accounts being
@@ -38,11 +41,12 @@ func rarity(count, own, total int) float64 {
 // fieldSummary is what the clues need to know of a whole field.
 type fieldSummary struct {
 	*Sharing
-	index    int
-	place    bool
-	accounts int      // in the whole run
-	used     timeline // of first uses, beside Sharing.First
-	crowded  int      // holdings on values that have a run of accounts: most for IPs, few for cards
+	index         int
+	place         bool
+	accounts      int      // in the whole run
+	used          timeline // of first uses, beside Sharing.First
+	crowded       int      // holdings on values that have a run of accounts: most for IPs, few for cards
+	crowdedValues int
 }
 
 func (e *Evidence) summarise(ctx context.Context) ([]*fieldSummary, error) {
@@ -56,7 +60,7 @@ func (e *Evidence) summarise(ctx context.Context) ([]*fieldSummary, error) {
 		f := &fieldSummary{Sharing: s, index: i, accounts: len(e.Opened), place: s.Field.Kind.IsPlace(), used: newTimeline(s.First)}
 		for v := range int32(s.Len()) {
 			if n := len(s.Holders(v)); n >= run {
-				f.crowded += n
+				f.crowded, f.crowdedValues = f.crowded+n, f.crowdedValues+1
 			}
 		}
 		fields[i] = f
@@ -69,7 +73,7 @@ func (f *fieldSummary) leastRarity(n int) float64 {
 	if n < run || f.place || f.Field.Kind == event.Other {
 		return 0
 	}
-	return crowdedPossession
+	return fewValuesRarity - max(0, 2*math.Log(float64(f.crowdedValues)/fewValues))
 }
 
 // timed turns the surprise of a closeness in time into what it adds to a link in

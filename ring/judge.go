@@ -83,14 +83,17 @@ func judge(ctx context.Context, e *link.Evidence, groups graph.Partition, known 
 // weighTies adds up the ties of the group's tree. Separate values are separate
 // evidence, so five cards passed round outweigh one company card.
 func (c *candidate) weighTies(e *link.Evidence) (score float64) {
-	type tie struct{ links, excess, personal float64 }
+	type tie struct {
+		links, excess float64
+		personal      bool
+	}
 	ties, place := []tie{{}}, map[valueKey]int{} // the first is the places and transfers
 	for _, l := range c.tree {
 		at, bar := 0, float64(ordinaryContext)
 		if l.Field != link.Transfer && !e.Shared[l.Field].Field.Kind.IsPlace() {
 			key := valueKey{l.Field, l.Value}
 			if at, bar = place[key], ordinary; at == 0 {
-				at, place[key], ties = len(ties), len(ties), append(ties, tie{personal: beyondHousehold(e, key)})
+				at, place[key], ties = len(ties), len(ties), append(ties, tie{personal: isPersonal(e.Shared[l.Field].Field.Kind)})
 			}
 		}
 		ties[at].links++
@@ -102,19 +105,17 @@ func (c *candidate) weighTies(e *link.Evidence) (score float64) {
 		if at == 0 {
 			worth = contextWeight * max(0, worth)
 		}
-		score += worth * max(left, t.personal)
+		if !t.personal || t.links < largestFamily {
+			worth *= left
+		}
+		score += worth
 	}
 	return score
 }
 
-// beyondHousehold rises from 0 to 1 as a device, phone or mailbox has more
-// holders than a family would. A workplace explains a shared card, but not these.
-func beyondHousehold(e *link.Evidence, key valueKey) float64 {
-	s := e.Shared[key.field]
-	if kind := s.Field.Kind; kind == event.Card || kind == event.Other {
-		return 0
-	}
-	return min(1, max(0, float64(len(s.Holders(key.value))-largestFamily)/3))
+// isPersonal is true of what a family may share but a workplace does not.
+func isPersonal(kind event.Kind) bool {
+	return kind == event.Device || kind == event.Phone || kind == event.Email
 }
 
 // openedInARow is true when four accounts or more, and most of the group, were opened at one sitting.
