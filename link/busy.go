@@ -41,7 +41,7 @@ func (f *fieldSummary) appendRuns(links []Link, v int32, line timeline, moments 
 	holders := f.Holders(v)
 	n := len(holders)
 	order := scratch.sort(n, func(i int) uint64 { return uint64(uint32(moments[i].before)) })
-	base := max(f.leastRarity(n), rarity(f.crowded, n, max(f.accounts, len(f.Accounts)+f.Lone)))
+	base := max(f.leastRarity(n), rarity(f.crowded, min(n, publicSize), max(f.accounts, len(f.Accounts)+f.Lone)))
 	base = max(0, base-max(0, math.Log(float64(n)/publicSize)))
 	// Most runs are too loose to matter, and need no logarithm.
 	loosest := math.Inf(1)
