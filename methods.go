@@ -33,3 +33,19 @@ func NewMethod(name string) (method.Method, error) {
 	}
 	return nil, fmt.Errorf("there is no method %q; use %s or auto", name, strings.Join(names, ", "))
 }
+
+// NewMethodForFind is NewMethod with the defaults that suit FindOptions.Method.
+// For TreeCut and "auto" it returns nil, which is Find's own grouping.
+func NewMethodForFind(name string) (method.Method, error) {
+	if name == TreeCut || name == "auto" {
+		return nil, nil
+	}
+	m, err := NewMethod(name)
+	if err != nil {
+		return nil, fmt.Errorf("%w, or %s", err, TreeCut)
+	}
+	if tuner, ok := m.(method.EvidenceTuner); ok {
+		tuner.TuneForEvidence()
+	}
+	return m, nil
+}

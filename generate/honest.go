@@ -26,6 +26,7 @@ func (w *world) addHonestGroups() {
 	fill(0.008, 8, 120, "kiosk", w.strangers, w.kiosk)
 	fill(0.03, 8, 250, "parcel locker", w.strangers, w.parcelLocker)
 	fill(0.12, 2, 3, "leased IP", w.strangers, w.leasedIP)
+	fill(0.2, 2, 2, "visit to a friend", w.strangers, func(pair []int32) { w.visit(pair[:1], 0, w.accounts[pair[1]].ip) })
 	for _, a := range w.take(n / 50) {
 		if w.chance(0.5) {
 			w.accounts[a].phone = 0

@@ -151,7 +151,7 @@ func (w *world) addEverydayRows() {
 			a.signupIP = w.usualIP(a)
 		}
 		keenness := w.ExpFloat64()
-		for range w.round(0.5 + 2.45*keenness) {
+		for range w.round(0.5 + 2.2*keenness) {
 			w.login(i, w.later(i), 0, 0)
 		}
 		for range w.round(0.4 + 1.7*keenness) {

@@ -42,7 +42,7 @@ func (f *fieldSummary) appendRuns(links []Link, v int32, line timeline, moments 
 	n := len(holders)
 	order := scratch.sort(n, func(i int) uint64 { return uint64(uint32(moments[i].before)) })
 	base := max(f.leastRarity(n), rarity(f.crowded, min(n, publicSize), max(f.accounts, len(f.Accounts)+f.Lone)))
-	base = max(0, base-max(0, math.Log(float64(n)/publicSize)))
+	base = max(0, base-max(0, publicSlope*math.Log(float64(n)/publicSize)))
 	// Most runs are too loose to matter, and need no logarithm.
 	loosest := math.Inf(1)
 	if untimed, _ := f.timed(0, timing); base+untimed <= Weakest {
@@ -58,7 +58,7 @@ func (f *fieldSummary) appendRuns(links []Link, v int32, line timeline, moments 
 			tightest = min(tightest, chance)
 		}
 		if expected := float64(n-1) * tightest / (run - 1); expected < loosest {
-			if weight, timed := f.timed(-math.Log(expected), timing); base+weight > Weakest {
+			if weight, timed := f.timed(-math.Log(expected)-luckyRun, timing); base+weight > Weakest {
 				links = append(links, newLink(holders[order[i]], holders[order[i+1]], base+weight, f.index, v, timed))
 			}
 		}

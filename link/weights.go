@@ -25,6 +25,8 @@ const (
 	mostTiming    = 6.5 // no single coincidence in time may carry a link alone
 	notableTiming = 1.5 // less is not worth mentioning to the reader
 
+	publicSlope       = 1.5 // times ln(holders / publicSize), off the rarity of a busier value
+	luckyRun          = 0.5 // off a run's timing, since the tightest of several is taken
 	placeDiscount     = 1   // off both the rarity and the timing of an IP or an address
 	kinTiming         = 2   // off the timing of a pair that shares several fields: relatives sign up together
 	householdDiscount = 3   // off a pair that shares an address and more

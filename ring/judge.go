@@ -31,7 +31,7 @@ const (
 	// Shares of the score lost by a group that has one address, and one IP as well.
 	sameAddress   = 0.65
 	sameNetwork   = 0.5
-	largestFamily = 5
+	largestFamily = 7
 	largestHome   = 1000 // a busier address or IP is nobody's home or workplace
 )
 

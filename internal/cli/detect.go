@@ -69,7 +69,7 @@ community 0 the largest. Repeated rows add up.`,
 	flags := command.Flags()
 	flags.StringVar(&f.method, "method", "auto", "`name` of the method; see 'ringfinder methods'")
 	flags.StringVarP(&f.output, "output", "o", "", "`file` to write: .csv, .tsv, .jsonl or .parquet (default: standard output)")
-	f.methodOptions.add(flags, func(method.Method) {})
+	f.methodOptions.add(flags, ringfinder.NewMethod)
 	flags.StringVar(&f.initial, "initial", "", "`file` of node,community to start from")
 	f.graphFlags.add(flags)
 	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")

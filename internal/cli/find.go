@@ -47,14 +47,8 @@ A score says how unusual a ring is in this data. It is not a probability of frau
 	flags.IntVar(&f.top, "top", 10, "how many rings to print")
 	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
 	flags.StringVar(&f.method, "method", "", "`name` of the way to group accounts: tree (the default), or one of 'ringfinder methods'")
-	f.methodOptions.add(flags, tuneForEvidence)
+	f.methodOptions.add(flags, ringfinder.NewMethodForFind)
 	return computes(command, f.run)
-}
-
-func tuneForEvidence(m method.Method) {
-	if tuner, ok := m.(method.EvidenceTuner); ok {
-		tuner.TuneForEvidence()
-	}
 }
 
 func (f *findFlags) run(j *job, paths []string) error {
@@ -120,17 +114,16 @@ func (f *findFlags) chooseMethod(j *job, config *event.Config) (method.Method, e
 		maps.Copy(given, config.Options)
 	}
 	maps.Copy(given, f.methodOptions)
-	if name == ringfinder.TreeCut || name == "auto" {
+	m, err := ringfinder.NewMethodForFind(name)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	if m == nil {
 		if j.summary.Options["method"] = ringfinder.TreeCut; len(given) > 0 {
 			return nil, usagef("the tree cut has no options; choose a method that has, such as --method leiden")
 		}
 		return nil, nil
 	}
-	m, err := ringfinder.NewMethod(name)
-	if err != nil {
-		return nil, usagef("%v, or %s", err, ringfinder.TreeCut)
-	}
-	tuneForEvidence(m)
 	err = given.apply(m)
 	j.summary.Options["method"] = name
 	maps.Copy(j.summary.Options, method.Values(m))

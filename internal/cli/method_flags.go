@@ -16,10 +16,10 @@ import (
 type methodFlags map[string]string
 
 // add declares one flag for each option that any method has.
-func (given methodFlags) add(flags *pflag.FlagSet, prepare func(method.Method)) {
+func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string) (method.Method, error)) {
 	defaults := map[string][]string{}
-	for _, m := range ringfinder.Methods() {
-		prepare(m)
+	for _, listed := range ringfinder.Methods() {
+		m, _ := withDefaults(listed.Spec().Name) // a listed name always resolves
 		for _, o := range method.Options(m) {
 			if flags.Lookup(o.Name) == nil {
 				if flag := flags.VarPF(optionFlag{given, o}, o.Name, "", ""); o.Type() == "bool" {

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/generate"
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/atomicfile"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+var million = generate.Rings{Accounts: 1_000_000, FraudShare: 0.02, Seed: 21}
+
+// prepare makes the inputs of speed that are not there yet.
+func (s *settings) prepare(ctx context.Context) error {
+	for _, input := range []struct {
+		name string
+		make func(path string) error
+	}{
+		{"com-dblp.csv", func(path string) error { return gunzip(s.data("com-dblp/edges.csv.gz"), path) }},
+		{"lfr.csv", func(path string) error { return s.peers("generate", "lfr", "--nodes", "1000000", path).Run() }},
+		{"rmat.csv", func(path string) error { return s.peers("generate", "rmat", "--nodes", "262144", path).Run() }},
+		{"own-devices.csv", func(path string) error { return saveSignups(ctx, path, false) }},
+		{"one-device.csv", func(path string) error { return saveSignups(ctx, path, true) }},
+		{"million.yaml", func(path string) error { return s.saveMillion(ctx, path) }},
+	} {
+		if _, err := os.Stat(s.scratch(input.name)); err != nil {
+			fmt.Fprintln(os.Stderr, "making", input.name)
+			if err := input.make(s.scratch(input.name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *settings) peers(args ...string) *exec.Cmd {
+	command := exec.Command(s.python, append([]string{filepath.Join(s.shared, "peers", "peers.py")}, args...)...)
+	command.Stderr = os.Stderr
+	return command
+}
+
+func gunzip(from, to string) error {
+	file, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return atomicfile.Write(to, func(w io.Writer) error {
+		plain, err := gzip.NewReader(file)
+		if err == nil {
+			_, err = io.Copy(w, plain)
+		}
+		return err
+	})
+}
+
+// saveSignups writes a million accounts, all on one device or each on its own.
+func saveSignups(ctx context.Context, path string, oneDevice bool) error {
+	_, err := table.Sheet{Rows: million.Accounts, Columns: []table.Column{
+		table.Text("account", func(row int) string { return fmt.Sprintf("u%07d", row) }),
+		table.Text("signup_time", func(row int) string {
+			r := work.Stream(1, uint64(row))
+			return time.Unix(1.7e9+int64(r.Below(6e7)), 0).UTC().Format(time.DateTime)
+		}),
+		table.Text("device", func(row int) string {
+			if oneDevice {
+				row = 1234567
+			}
+			return fmt.Sprintf("dev%07d", row)
+		}),
+	}}.Save(ctx, path)
+	return err
+}
+
+// saveMillion also writes the identifiers as DuckDB's driver takes them, one
+// account,value a row: as cleaned text, and as the integers that suit it best.
+func (s *settings) saveMillion(ctx context.Context, config string) error {
+	set, err := s.generated(ctx, million)
+	if err != nil {
+		return err
+	}
+	events, err := event.Read(ctx, set.tables...)
+	if err != nil {
+		return err
+	}
+	type use struct{ account, field, value int32 }
+	var uses []use
+	for f, field := range events.Fields {
+		for _, c := range field.Columns {
+			for row, v := range c.Values {
+				if v != ids.None && !field.Target {
+					uses = append(uses, use{c.Table.Accounts[row], int32(f), v})
+				}
+			}
+		}
+	}
+	for name, cell := range map[string]func(row, column int) string{
+		"identifiers.csv": func(row, column int) string {
+			if column == 0 {
+				return events.Accounts.At(uses[row].account)
+			}
+			return events.Fields[uses[row].field].Values.At(uses[row].value)
+		},
+		"identifier-numbers.csv": func(row, column int) string {
+			u := uses[row]
+			return strconv.Itoa([2]int{int(u.account), int(u.value)*len(events.Fields) + int(u.field)}[column])
+		},
+	} {
+		if err := savePairs(ctx, s.scratch(name), [2]string{"account", "value"}, len(uses), cell); err != nil {
+			return err
+		}
+	}
+	return event.Config{Tables: set.tables}.Save(config)
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// measurement is one run, under the names that the peers' driver prints.
+type measurement struct {
+	Seconds    float64 `json:"total_s"`
+	Megabytes  float64 `json:"peak_rss_mb"`
+	Modularity float64 `json:"modularity"`
+}
+
+type side func() (measurement, error)
+
+func (s *settings) speed(context.Context) error {
+	// Inputs are made by another process: a child's peak memory starts at its parent's.
+	for _, command := range []*exec.Cmd{
+		exec.Command(os.Args[0], append([]string{"prepare"}, os.Args[2:]...)...),
+		exec.Command("go", "build", "-o", s.scratch("ringfinder"), "./cmd/ringfinder"),
+	} {
+		command.Stderr = os.Stderr
+		if err := command.Run(); err != nil {
+			return err
+		}
+	}
+	detect := func(name, file string) side {
+		return s.ours("detect", s.scratch(file), "--method", name, "-o", s.scratch("communities.csv"))
+	}
+	networkit := func(name, file string) side { return s.peer(name, "networkit", s.scratch(file), "--iterations", "3") }
+	find := func(args ...string) side {
+		return s.ours(append([]string{"find", "--out", s.scratch("run")}, args...)...)
+	}
+	fmt.Println("| job | other side | ours, s | other, s | other / ours | ours, MB | other, MB | modularity, ours and other |")
+	fmt.Println("| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |")
+	for _, race := range []struct {
+		job, rival  string
+		ours, other side
+	}{
+		{"leiden, com-dblp", "NetworKit", detect("leiden", "com-dblp.csv"), networkit("leiden", "com-dblp.csv")},
+		{"leiden, LFR 1M", "NetworKit", detect("leiden", "lfr.csv"), networkit("leiden", "lfr.csv")},
+		{"leiden, R-MAT", "NetworKit", detect("leiden", "rmat.csv"), networkit("leiden", "rmat.csv")},
+		{"louvain, com-dblp", "NetworKit", detect("louvain", "com-dblp.csv"), networkit("louvain", "com-dblp.csv")},
+		{"louvain, LFR 1M", "NetworKit", detect("louvain", "lfr.csv"), networkit("louvain", "lfr.csv")},
+		{"components, LFR 1M", "NetworKit", detect("components", "lfr.csv"), networkit("components", "lfr.csv")},
+		{"find, 1M accounts", "DuckDB pairs, text", find("--config", s.scratch("million.yaml")), s.peer("link", "duckdb", s.scratch("identifiers.csv"))},
+		{"find, 1M accounts", "DuckDB pairs, integers", find("--config", s.scratch("million.yaml")), s.peer("link", "duckdb", s.scratch("identifier-numbers.csv"))},
+		{"find, 1M accounts on one device", "ours, a device each", find(s.scratch("one-device.csv")), find(s.scratch("own-devices.csv"))},
+	} {
+		m, err := s.alternate(race.ours, race.other)
+		if err != nil {
+			return fmt.Errorf("%s: %w", race.job, err)
+		}
+		quality := ""
+		if m[0].Modularity > 0.01 {
+			quality = fmt.Sprintf("%.4f, %.4f", m[0].Modularity, m[1].Modularity)
+		}
+		fmt.Printf("| %s | %s | %.2f | %.2f | **%.1f** | %.0f | %.0f | %s |\n", race.job, race.rival,
+			m[0].Seconds, m[1].Seconds, m[1].Seconds/m[0].Seconds, m[0].Megabytes, m[1].Megabytes, quality)
+	}
+	return nil
+}
+
+// alternate runs the sides in turn, so that both meet the same noise, and returns the medians.
+func (s *settings) alternate(sides ...side) ([]measurement, error) {
+	figures := make([][3][]float64, len(sides))
+	for range s.runs {
+		for i, run := range sides {
+			m, err := run()
+			if err != nil {
+				return nil, err
+			}
+			for k, x := range []float64{m.Seconds, m.Megabytes, m.Modularity} {
+				figures[i][k] = append(figures[i][k], x)
+			}
+		}
+	}
+	median := func(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/2] }
+	var medians []measurement
+	for _, f := range figures {
+		medians = append(medians, measurement{median(f[0]), median(f[1]), median(f[2])})
+	}
+	return medians, nil
+}
+
+// ours times the whole process, from its start to its last file.
+func (s *settings) ours(args ...string) side {
+	return func() (m measurement, err error) {
+		summaryPath := s.scratch("summary.json")
+		command := exec.Command(s.scratch("ringfinder"), append(args, "--threads", strconv.Itoa(s.threads), "--summary", summaryPath)...)
+		start := time.Now()
+		if output, err := command.CombinedOutput(); err != nil {
+			return m, fmt.Errorf("%w: %s", err, output)
+		}
+		summary := struct{ Scores *measurement }{&m}
+		m.Seconds, m.Megabytes = time.Since(start).Seconds(), peakMegabytes(command.ProcessState)
+		text, err := os.ReadFile(summaryPath)
+		if err == nil {
+			err = json.Unmarshal(text, &summary)
+		}
+		return m, err
+	}
+}
+
+// peer takes the driver's own clock, which leaves out starting Python and writing a result.
+func (s *settings) peer(args ...string) side {
+	return func() (m measurement, err error) {
+		output, err := s.peers(slices.Concat([]string{"run"}, args, []string{"--threads", strconv.Itoa(s.threads)})...).Output()
+		if err == nil {
+			err = json.Unmarshal(output, &m)
+		}
+		return m, err
+	}
+}
