@@ -26,7 +26,7 @@ type Events struct {
 type Table struct {
 	Source
 	Guessed bool
-	Unused  []string // columns that were not read
+	Unused  []string // columns with no role, or to ignore
 	SHA256  string
 	Skipped int // rows with no account
 

@@ -46,7 +46,8 @@ func (f *Field) IsPlaceholder(value []byte) bool {
 	}
 	const longRun = 9 // 777 may be a row number; 999999999 is not
 	return placeholderValues[string(lower)] || len(bytes.Trim(lower, "0x.:- *")) == 0 ||
-		len(lower) >= longRun && bytes.Count(lower[1:], lower[1:2]) == len(lower)-1
+		len(lower) >= longRun && bytes.Count(lower, lower[:1]) == len(lower) ||
+		f.Kind == Phone && len(lower) > longRun && bytes.Count(lower[1:], lower[1:2]) == len(lower)-1 // with a country code
 }
 
 var exponentForm = regexp.MustCompile(`^\d(?:[.,]\d+)?[eE]\+\d\d$`)

@@ -47,7 +47,7 @@ func (r *reader) plan(t *Table, file *file) (*plan, error) {
 		}
 	}
 	for c, name := range file.Columns {
-		if !slices.Contains(p.wanted, c) && name != "" {
+		if !slices.Contains(p.wanted, c) && roleOf[c] != roleAttribute && name != "" {
 			t.Unused = append(t.Unused, name)
 		}
 	}

@@ -40,14 +40,17 @@ func (e *Evidence) busyValueLinks(ctx context.Context, fields []*fieldSummary) (
 func (f *fieldSummary) appendRuns(links []Link, v int32, line timeline, moments []moment, timing Timing, scratch *sorter) []Link {
 	holders := f.Holders(v)
 	n := len(holders)
-	order := scratch.sort(n, func(i int) uint64 { return uint64(uint32(moments[i].before)) })
 	base := max(f.leastRarity(n), rarity(f.crowded, min(n, publicSize), max(f.accounts, len(f.Accounts)+f.Lone)))
 	base = max(0, base-max(0, publicSlope*math.Log(float64(n)/publicSize)))
 	// Most runs are too loose to matter, and need no logarithm.
 	loosest := math.Inf(1)
 	if untimed, _ := f.timed(0, timing); base+untimed <= Weakest {
-		loosest = math.Exp(base - Weakest)
+		loosest = math.Exp(base - Weakest - luckyRun)
 	}
+	if float64(n-1)/line.total/(run-1) >= loosest {
+		return links // so many hold the value that no run on it could be a surprise
+	}
+	order := scratch.sort(n, func(i int) uint64 { return uint64(uint32(moments[i].before)) })
 	var recent [run - 1]float64 // the chances of the runs that hold the pair at hand
 	for i := range n - 1 {
 		if recent[i%len(recent)] = 0.5; i+run <= n {

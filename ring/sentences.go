@@ -134,6 +134,11 @@ func (d *dossier) kind(openedTogether bool) string {
 			}
 		}
 	}
+	for _, v := range d.ring.Values { // of values that nearly all hold, these name a ring best
+		if (v.Kind == event.Device || v.Kind == event.Card) && top != event.Device && top != event.Card && 4*len(v.Uses) >= 3*len(d.accounts) {
+			top, links[v.Kind] = v.Kind, links[top]
+		}
+	}
 	switch {
 	case d.atHome == 1 && len(d.accounts) <= largestFamily:
 		return OneAddress
@@ -210,8 +215,8 @@ func (d *dossier) usePhrase() string {
 	for _, use := range v.Uses {
 		first, last = min(first, use.First), max(last, use.First)
 	}
-	if last == table.NoTime {
+	if last == table.NoTime || len(v.Uses) < Smallest {
 		return ""
 	}
-	return fmt.Sprintf(" %s of them took up one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Field), words.Within(d.Clock, first, last))
+	return fmt.Sprintf(" %s of them began using one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Field), words.Within(d.Clock, first, last))
 }

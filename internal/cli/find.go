@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -57,6 +59,11 @@ func (f *findFlags) run(j *job, paths []string) error {
 		return err
 	}
 	j.lap(&j.summary.Seconds.Read)
+	// The heap is a few large arrays without pointers, so collecting often is nearly
+	// free, and reusing their memory is cheaper than faulting in more.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
 	found, err := ringfinder.Find(j.ctx, options)
 	if err != nil {
 		return err
@@ -135,7 +142,7 @@ func describeInput(j *job, survey link.Survey) {
 	for _, t := range survey.Tables {
 		if t.Guessed {
 			guessed := t.Roles
-			guessed.Attribute, guessed.Ignore = nil, t.Unused
+			guessed.Ignore = t.Unused
 			j.say("%s: guessed %s", t.Name, guessed)
 		}
 	}

@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  {
+    // The page's files are joined into one script, so names cross files; tsc checks those.
+    languageOptions: { sourceType: "script" },
+    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }], eqeqeq: "error", "prefer-const": "error" },
+  },
+];

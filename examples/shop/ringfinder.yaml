@@ -1,0 +1,5 @@
+tables:
+  - path: signups.csv
+  - path: logins.csv
+  - path: orders.csv
+  - path: transfers.csv

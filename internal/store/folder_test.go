@@ -1,0 +1,64 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ringfinder/ringfinder/internal/testkit"
+)
+
+func files(rings string) []File {
+	return []File{{RingsFile, func(w io.Writer) error {
+		if _, err := io.WriteString(w, rings); rings != "broken" {
+			return err
+		}
+		return errors.New("disk full")
+	}}, {ManifestFile, Manifest{}.Write}}
+}
+
+func content(path ...string) string { return string(testkit.Must(os.ReadFile(filepath.Join(path...)))) }
+
+func TestReplaceKeepsWhatItMust(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new", "run")
+	testkit.Fails(t, Replace(t.Context(), dir, files("broken")...), "disk full")
+	if _, err := os.Stat(dir); err == nil {
+		t.Error("a failed first run left its folder")
+	}
+	if err := Replace(t.Context(), dir, files("first")...); err != nil {
+		t.Fatal(err)
+	}
+	os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("mine"), 0o666)
+	testkit.Fails(t, Replace(t.Context(), dir, files("broken")...), "disk full")
+	if content(dir, RingsFile) != "first" {
+		t.Error("a failed run damaged the earlier one")
+	}
+	if err := Replace(t.Context(), dir, files("second")...); err != nil || content(dir, RingsFile) != "second" ||
+		content(dir, "notes.txt") != "mine" || len(testkit.Must(os.ReadDir(dir))) != 3 {
+		t.Errorf("the second run is not there, or not alone with the notes: %v", err)
+	}
+}
+
+func TestOtherFoldersAreLeftAlone(t *testing.T) {
+	for name, text := range map[string]string{
+		RingsFile: "my own", ManifestFile: `{"format": "another tool's"}`,
+	} {
+		path := testkit.File(t, name, text)
+		testkit.Fails(t, Replace(t.Context(), filepath.Dir(path), files("new")...), "not a ringfinder run")
+		if testkit.Fails(t, Replace(t.Context(), path, files("new")...), "cannot be a run folder"); content(path) != text {
+			t.Errorf("%s was changed", name)
+		}
+	}
+	newer := testkit.File(t, ManifestFile, `{"format": "ringfinder run", "format_version": 99}`)
+	testkit.Fails(t, CheckTarget(filepath.Dir(newer)), "newer ringfinder")
+}
+
+func TestAMoveCutShortIsFinished(t *testing.T) {
+	dir := t.TempDir()
+	if err := errors.Join(Replace(t.Context(), dir, files("old")...), os.Mkdir(filepath.Join(dir, readyName), 0o777),
+		os.WriteFile(filepath.Join(dir, readyName, RingsFile), []byte("new"), 0o666), CheckTarget(dir)); err != nil || content(dir, RingsFile) != "new" {
+		t.Errorf("the run is still %q: %v", content(dir, RingsFile), err)
+	}
+}
