@@ -53,11 +53,11 @@ func (s *settings) p2p() fraudSet {
 // transfer; any other wallet that one dealt with is an identifier.
 func (s *settings) airdrop(ctx context.Context) (fraudSet, error) {
 	set := fraudSet{name: "airdrop-sybils", truth: s.data("airdrop-sybils/truth.csv.gz")}
-	nodes, err := readColumns(ctx, s.data("airdrop-sybils/accounts.csv.gz"), "node", "role", "first_use")
+	nodes, err := table.ReadColumns(ctx, s.data("airdrop-sybils/accounts.csv.gz"), "node", "role", "first_use")
 	if err != nil {
 		return set, err
 	}
-	edges, err := readColumns(ctx, s.data("airdrop-sybils/edges.csv.gz"), "source", "target")
+	edges, err := table.ReadColumns(ctx, s.data("airdrop-sybils/edges.csv.gz"), "source", "target")
 	if err != nil {
 		return set, err
 	}
@@ -114,21 +114,6 @@ func (s *settings) generated(ctx context.Context, options generate.Rings) (fraud
 		}
 	}
 	return set, err
-}
-
-func readColumns(ctx context.Context, path string, names ...string) ([]table.Row, error) {
-	t, err := table.Open(path, table.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer t.Close()
-	columns := make([]int, len(names))
-	for i, name := range names {
-		if columns[i], err = t.Column(name); err != nil {
-			return nil, err
-		}
-	}
-	return t.Rows(ctx, columns...)
 }
 
 func savePairs(ctx context.Context, path string, names [2]string, rows int, cell func(row, column int) string) error {

@@ -36,11 +36,11 @@ func ReadAllowed(ctx context.Context, path string, options table.Options) ([]All
 			columns, fields = append(columns, c), append(fields, "")
 		case vocabularyOnce().account.MatchString(spaced(name)):
 			columns, fields = append(columns, c), append(fields, roleAccount)
-		case kind != "" && !strings.ContainsAny(name, "0123456789@."):
+		case kind != "" && MayBeHeader(name):
 			columns, fields = append(columns, c), append(fields, name)
 		}
 	}
-	if columns == nil || value < 0 && (columns[0] > 0 || len(t.Columns) == 1 && fields[0] != roleAccount) {
+	if columns == nil || value < 0 && (columns[0] > 0 && (!MayBeHeader(t.Columns[0]) || strings.Contains(fields[0], " ")) || len(t.Columns) == 1 && fields[0] != roleAccount) {
 		return readPlainList(ctx, t)
 	}
 	if field >= 0 && value >= 0 {
@@ -64,10 +64,10 @@ func ReadAllowed(ctx context.Context, path string, options table.Options) ([]All
 // readPlainList takes the first cell of each line, and also the whole line: what
 // follows a comma may be a remark, or the rest of an address.
 func readPlainList(ctx context.Context, t *table.Table) (allowed []Allowed, err error) {
-	t.KeepHeader()
+	t.AsList()
 	rows, err := t.Rows(ctx, t.AllColumns()...)
 	for i, row := range rows {
-		mayBeAddress := len(row.Cells) > 1 && strings.Contains(strings.TrimSpace(row.Cells[0]), " ")
+		mayBeAddress := len(row.Cells) > 1 && row.Cells[1] != "" && strings.Contains(strings.TrimSpace(row.Cells[0]), " ")
 		allowed = append(allowed, Allowed{Value: row.Cells[0], Tentative: mayBeAddress || i == 0 && MayBeHeader(row.Cells[0])})
 		if mayBeAddress {
 			allowed = append(allowed, Allowed{Value: strings.Join(row.Cells, ","), Tentative: true})

@@ -34,7 +34,8 @@ func TestRolesAreGuessed(t *testing.T) {
 		"流水号=#; 付款方=a#; 收款方=b#; 交易金额=1.5; 交易时间=DATE":                                                                                       "--account 付款方 --counterparty 收款方 --time 交易时间 --amount 交易金额",
 		"sourceNodeId=#; targetNodeId=#; value=1.5; time=#":                                                                                "--account sourceNodeId --counterparty targetNodeId --time time --amount value",
 		"nameOrig=C#; nameDest=M#; step=#":                                                 "--account nameOrig --counterparty nameDest --time step",
-		"id=#; x=1.2.3.#; y=a#@b.org; z=DATE; session_id=s#":                               "--account id --link x,y --time z",
+		"id=#; x=1.2.3.#; y=a#@b.org; joined=DATE; session_id=s#":                          "--account id --link x,y --created joined",
+		"uid=#; num_devices=#; cards=3; store_ip=1.2.3.#; card_id=7":                       "--account uid --link card_id --attribute num_devices,cards,store_ip",
 		"uid=#; source=Ads; referrer=example.com; device=mobile; os_device_id=d#":          "--account uid --link os_device_id --attribute device",
 		"uid=#; time_on_site=#; day_of_week=3; birth_date=DATE; seen=DATE; clock=10:15:00": "--account uid --time seen",
 		"uid=#; Address Line 1=# Oak St; Address Line 2=Apt 1; has_phone=1; ip_country=NL": "--account uid --link Address Line 1 --attribute Address Line 2,has_phone,ip_country",
@@ -52,6 +53,8 @@ func TestAnUnclearAccountListsTheCandidates(t *testing.T) {
 	both := Source{Path: testkit.File(t, "t.csv", sampleTable("user_id=#; account_id=#; ip=1.2.3.#"))}
 	_, err := Read(t.Context(), both)
 	testkit.Fails(t, err, "t.csv:1", "user_id, account_id", "--account")
+	_, err = Read(t.Context(), Source{Path: testkit.File(t, "t.csv", sampleTable("id=#; holder_id=#; login_time=DATE; ip=1.2.3.#"))})
+	testkit.Fails(t, err, "holder_id", "--account")
 	other := Source{Path: testkit.File(t, "u.csv", sampleTable("account_id=#; phone=555#"))}
 	if e := testkit.Must(Read(t.Context(), both, other)); e.Tables[0].Account != "account_id" {
 		t.Errorf("beside a table with one candidate, the account is %s", e.Tables[0].Account)
@@ -182,12 +185,13 @@ func TestConfig(t *testing.T) {
 }
 
 func TestListsOfAccounts(t *testing.T) {
-	for text, want := range map[string]string{"account\nu1\nu2\n": "u1 u2", "u1\nu2\n": "u1 u2", "date,user_id\n2024-01-01,u1\n": "u1", "u1,\nu2,chargeback\n": "u1 u2", "account,is_fraud\nu1,1\n": "u1"} {
+	for text, want := range map[string]string{"account\nu1\nu2\n": "u1 u2", "u1\nu2\n": "u1 u2", "u1,,\nu2,chargeback,amy\n": "u1 u2", "u1\nu2,a remark\nu3\n": "u1 u2 u3", "id,user_id\n1,u1\n": "u1",
+		"date,user_id\n2024-01-01,u1\n": "u1", "u1,\nu2,chargeback\n": "u1 u2", "account,is_fraud\nu1,1\n": "u1"} {
 		if got := testkit.Must(ReadAccounts(t.Context(), testkit.File(t, "k.csv", text), table.Options{})); strings.Join(got, " ") != want {
 			t.Errorf("%q read as %q", text, got)
 		}
 	}
-	for _, text := range []string{"account,is_fraud\nu1,1\nu2,0\n", "user_id,status,by\nu1,fraud,x\nu2,legit,y\n"} {
+	for _, text := range []string{"account,label\nu1,fraud\nu2,not fraud\n", "u1,x,1\nu2,y,0\n", "account,is_fraud\nu1,1\nu2,0\n", "user_id,status,by\nu1,fraud,x\nu2,legit,y\n"} {
 		_, err := ReadAccounts(t.Context(), testkit.File(t, "k.csv", text), table.Options{})
 		testkit.Fails(t, err, `"u2"`, "would count as bad")
 	}

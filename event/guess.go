@@ -79,7 +79,7 @@ func classifyByName(name string) string {
 // namesATrait goes by the last telling word: device_os is a trait, os_device_id is not.
 func namesATrait(w string) bool {
 	v := vocabularyOnce()
-	if strings.HasPrefix(w, " is ") || strings.HasPrefix(w, " has ") || strings.Contains(w, "是否") {
+	if v.tally.MatchString(w) {
 		return true
 	}
 	traits := v.trait.FindAllStringIndex(w, -1)
@@ -110,7 +110,7 @@ func classify(name string, values sample) string {
 		return classifyTime(w) // if it cannot be read, the error says so
 	case numeric && v.amount.MatchString(w) && kind == "":
 		return roleAmount
-	case kind != "" && values.isCategory():
+	case kind != "" && (values.isCategory(!v.filler.MatchString(w)) || v.otherParty.MatchString(w)):
 		return roleAttribute
 	case kind != "" && !(party && wallet):
 		return roleLink
@@ -168,7 +168,8 @@ func kindByValues(values sample) Kind {
 
 // identify gives a link column's kind, and a key that is the same for all the
 // columns of one field. An e-mail, a phone number, an IP or an address means the
-// same in any column; other ids only in columns of much the same name.
+// same in any column, and so does a long device or card id. Short ids, which may
+// be row numbers, mean the same only in columns of much the same name.
 func identify(name string, values sample) (kind Kind, key string) {
 	kind, rest := kindByName(spaced(name))
 	if kind == "" {
@@ -178,10 +179,15 @@ func identify(name string, values sample) (kind Kind, key string) {
 	switch {
 	case kind == Address && values.mostly(isToken):
 		return Other, key // a wallet or a hash, in which case matters
-	case kind == Email, kind == IP && values.mostly(isIP), kind == Phone && !values.mostly(isToken), kind == Address && !values.mostly(table.IsNumber):
+	case kind == Email, kind == IP && values.mostly(isIP), kind == Phone && !values.mostly(isToken), kind == Address && !values.mostly(table.IsNumber),
+		(kind == Device || kind == Card) && values.mostly(tooLongToCollide):
 		return kind, string(kind) + ":"
 	}
 	return kind, key
+}
+
+func tooLongToCollide(cell string) bool {
+	return len(cell) >= 12 || len(cell) >= 8 && !table.IsNumber(cell)
 }
 
 func isToken(cell string) bool {
@@ -194,8 +200,12 @@ func (g guess) account(certain []string, alone bool) (string, error) {
 	if len(g.columns[roleCounterparty]) > 0 && len(candidates) == 0 {
 		candidates = g.columns[maybeSender]
 	}
-	if len(candidates) == 0 && (alone || g.listsAccounts()) {
-		candidates = g.columns[maybeAccount]
+	if len(candidates) == 0 {
+		// In a log, id numbers the rows.
+		isLog := len(g.columns[roleTime])+len(g.columns[roleAmount]) > 0
+		candidates = slices.DeleteFunc(slices.Clone(g.columns[maybeAccount]), func(name string) bool {
+			return !g.listsAccounts() && (!alone || isLog && slices.Contains([]string{"id", "编号"}, table.Fold(name)))
+		})
 	}
 	pool := candidates
 	if len(pool) == 0 {

@@ -14,10 +14,11 @@ func AccountColumn(t *table.Table) int {
 	if c := t.Lookup("account"); c >= 0 {
 		return c
 	}
-	for c, name := range t.Columns {
-		if w := spaced(name); vocabularyOnce().account.MatchString(w) || c == 0 && vocabularyOnce().weakAccount.MatchString(w) {
-			return c
-		}
+	v := vocabularyOnce()
+	if c := slices.IndexFunc(t.Columns, func(name string) bool { return v.account.MatchString(spaced(name)) }); c >= 0 {
+		return c
+	} else if v.weakAccount.MatchString(spaced(t.Columns[0])) {
+		return 0
 	}
 	return -1
 }
@@ -36,12 +37,12 @@ func ReadAccounts(ctx context.Context, path string, options table.Options) ([]st
 // ListAccounts is ReadAccounts on an open table.
 func ListAccounts(ctx context.Context, t *table.Table) ([]string, error) {
 	column := AccountColumn(t)
+	if err := refuseMixedLabels(t, max(0, column)); err != nil {
+		return nil, err
+	}
 	if column < 0 {
 		column = 0
-		t.KeepHeader()
-	}
-	if err := refuseMixedLabels(t, column); err != nil {
-		return nil, err
+		t.AsList()
 	}
 	rows, err := t.Rows(ctx, column)
 	var accounts []string
@@ -76,19 +77,28 @@ func FlagColumns(t *table.Table, account int) []int {
 		if c == account || strings.HasPrefix(name, "ring") {
 			return true
 		}
-		telling := slices.ContainsFunc(values.values, func(v hashed) bool { return tellingLabels[strings.ToLower(v.text)] })
-		named := vocabularyOnce().outcome.MatchString(spaced(t.Columns[c])) || name == "bad" || len(t.Columns) == 2
-		if name == "community" { // it names rings, unless all its labels are flags
-			return slices.ContainsFunc(values.values, func(v hashed) bool { return !IsHonestLabel(v.text) && !IsBadLabel(v.text) })
+		some := func(is func(string) bool) bool {
+			return slices.ContainsFunc(values.values, func(v hashed) bool { return is(v.text) })
 		}
-		return !telling && !(named && slices.ContainsFunc(values.values, func(v hashed) bool { return IsHonestLabel(v.text) || IsBadLabel(v.text) }))
+		honest, bad := some(IsHonestLabel) || t.Columns[c] == "0", some(IsBadLabel) || IsBadLabel(t.Columns[c]) && !MayBeHeader(t.Columns[account])
+		others := some(func(label string) bool { return !IsHonestLabel(label) && !IsBadLabel(label) })
+		switch {
+		case name == "community": // it names rings, unless all its labels are flags
+			return others
+		case honest && bad && !others, some(func(label string) bool { return tellingLabels[strings.ToLower(label)] }):
+			return false
+		case slices.Contains([]string{"label", "class", "outcome", "verdict"}, name) && len(values.values) > 1:
+			return false
+		}
+		return !((honest || bad) && (vocabularyOnce().outcome.MatchString(spaced(t.Columns[c])) || name == "bad" || len(t.Columns) == 2))
 	})
 }
 
 var (
-	honestLabels  = setOf("", "0", "0.0", "false", "f", "no", "n", "normal", "legit", "legitimate", "good", "honest", "clean", "benign", "genuine", "ok", "none", "否", "正常")
-	badLabels     = setOf("1", "1.0", "true", "t", "yes", "y", "fraud", "fraudulent", "fraudster", "bad", "sybil", "是", "欺诈")
-	tellingLabels = setOf("normal", "legit", "legitimate", "honest", "benign", "genuine", "正常") // outcomes, whatever their column is called
+	honestLabels = setOf("", "0", "0.0", "false", "f", "no", "n", "normal", "legit", "legitimate", "good", "honest", "clean", "benign", "genuine", "ok", "none",
+		"not fraud", "not_fraud", "non-fraud", "nonfraud", "cleared", "negative", "false positive", "否", "正常")
+	badLabels     = setOf("1", "1.0", "true", "t", "yes", "y", "fraud", "fraudulent", "fraudster", "bad", "sybil", "confirmed", "positive", "是", "欺诈")
+	tellingLabels = setOf("normal", "legit", "legitimate", "honest", "benign", "genuine", "not fraud", "not_fraud", "cleared", "false positive", "正常") // outcomes, whatever their column is called
 )
 
 // IsHonestLabel reports whether an outcome says "not fraud".

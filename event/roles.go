@@ -75,13 +75,13 @@ func (r *Roles) Slots() []Slot {
 		{roleAccount, "who acted", &r.Account, nil},
 		{roleLink, "identifiers that one party usually holds alone: device, IP, card, phone, e-mail, address", nil, &r.Link},
 		{roleTarget, "public things acted on: product, merchant, coupon", nil, &r.Target},
-		{roleCounterparty, "the account that was paid or referred", &r.Counterparty, nil},
+		{roleCounterparty, "which account was paid or referred", &r.Counterparty, nil},
 		{roleCreated, "when the account was opened; without it, its first event", &r.Created, nil},
-		{roleTime, "when: a date, a Unix time or a step number", &r.Time, nil},
+		{roleTime, "when it happened: a date, a Unix time or a step number", &r.Time, nil},
 		{roleAmount, "how much money", &r.Amount, nil},
 		{roleCurrency, "the currency of the amount; sums never mix currencies", &r.Currency, nil},
 		{roleAttribute, "traits of the account or event, which never link accounts", nil, &r.Attribute},
-		{roleIgnore, "columns never to use, such as outcomes", nil, &r.Ignore},
+		{roleIgnore, "what never to use, such as outcomes", nil, &r.Ignore},
 	}
 }
 

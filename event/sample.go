@@ -62,10 +62,11 @@ func (s sample) mostly(is func(string) bool) bool {
 }
 
 // isCategory tells a few much-repeated words or flags, such as mobile and desktop, from identifiers.
-func (s sample) isCategory() bool {
+// Small numbers count as such words where they are not said to be ids.
+func (s sample) isCategory(smallNumbers bool) bool {
 	const repeats = 20
 	isWord := func(cell string) bool {
-		return !hasDigit(cell) && !strings.Contains(cell, "@") || cell == "0" || cell == "1"
+		return !hasDigit(cell) && !strings.Contains(cell, "@") || cell == "0" || cell == "1" || smallNumbers && len(cell) <= 2
 	}
 	return len(s.values) < sampleSize/4 && s.filled >= repeats*len(s.values) && s.mostly(isWord)
 }

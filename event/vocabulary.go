@@ -38,6 +38,8 @@ type vocabulary struct {
 	moment, opening, creation, otherTime, later *regexp.Regexp
 	account, weakAccount, sender, receiver      *regexp.Regexp
 	referrer, accountFile, eventID, filler      *regexp.Regexp
+	tally                                       *regexp.Regexp // a flag about identifiers, or a count of them
+	otherParty                                  *regexp.Regexp // whose identifier it is, if not the account's
 	occasion                                    *regexp.Regexp // where a value was seen, which does not change what it is
 	kinds                                       []kindName
 }
@@ -60,10 +62,12 @@ func newVocabulary() *vocabulary {
 		outcome: term(`(?:is)?fraud\w*|labels?|class|chargebacks?|charged back|sybil|banned|blocked|blacklist\w*|flagged|suspicious|is bad|is sar|risk|ring|truth|outcome|verdict|disputed?`,
 			`欺诈|标签|黑名单|拒付|风险|逾期|作弊|封禁|团伙`),
 		currency: term(`currency|ccy`, `币种|货币`),
-		trait: term(`type|model|brand|make|os|platform|browser|agent|ua|version|country|city|state|region|province|zip|zipcode|postcode|postal|domain|provider|carrier|isp|asn|network|scheme|bin|last 4|last four|expiry|exp|status|result|success|verified|valid|present|count|cnt|age|sex|gender|channel|category|method|tier|level|segment|plan|language|locale|timezone|name|balance|limit|score|rating|issuer|funding|opt|manufacturer|vendor name|line [23]|address [23]|apt|suite|unit no|holder|length|size|resolution|enabled|confirmed|preference|location|duration|lat|lon|lng|latitude|longitude`,
+		trait: term(`type|model|brand|make|os|platform|browser|agent|ua|version|country|city|state|region|province|zip|zipcode|postcode|postal|domain|provider|carrier|isp|asn|network|scheme|bin|last 4|last four|expiry|exp|status|result|success|verified|valid|present|count|cnt|age|sex|gender|channel|category|method|tier|level|segment|plan|language|locale|timezone|name|balance|limit|score|rating|memory|prefix|issuer|funding|opt|manufacturer|vendor name|line [23]|address [23]|apt|suite|unit no|holder|length|size|resolution|enabled|confirmed|preference|location|duration|lat|lon|lng|latitude|longitude`,
 			`类型|類型|型号|型號|机型|厂商|属地|发卡|品牌|系统|浏览器|版本|国家|城市|省份|地区|归属地|邮编|运营商|状态|结果|是否|次数|数量|年龄|性别|渠道|类目|类别|(?:登录|支付|注册|付款)方式|等级|姓名|名称|昵称|余额|额度|评分`),
-		amount: term(`amount|amt|total|price|value|sum|paid|spend|gmv|revenue|usd`, `金额|金額|价格|总价|实付|总额`),
-		target: term(`merchants?|products?|items?|sku|shop|store|seller|vendor|coupon|promo|promotion|voucher|campaign|offer|listing|business|terminal|target`,
+		tally:      regexp.MustCompile(`^ (?:is|has|n|num|nb|number of|unique|distinct) |^ total \w+s $|s used $|是否|数 $`),
+		otherParty: term(`merchant|store|shop|restaurant|seller|server|warehouse|branch`, `商户|商家|门店|服务器`),
+		amount:     term(`amount|amt|total|price|value|sum|paid|spend|gmv|revenue|usd`, `金额|金額|价格|总价|实付|总额`),
+		target: term(`merchants?|products?|items?|sku|shop|store|restaurant|seller|vendor|coupon|promo|promotion|voucher|campaign|offer|listing|business|terminal|target`,
 			`商户|商家|商品|产品|店铺|门店|优惠券|券码|活动|卖家`),
 		moment:      term(`\w*time|\w*date|timestamp|ts|dt|when|step|day|epoch|created|registered|joined|opened|first use|first seen`, ` (?:at|on) $|时间|時間|日期|时刻`),
 		opening:     term(`sign ?up\w*|signed up|regist\w+|reg|join\w*|open\w*|enrol\w+|onboard\w*|since|first use|first seen|(?:account|user|customer|member) creat\w+`, `注册|註冊|开户|開戶|入网|加入`),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ringfinder/ringfinder/internal/testkit"
@@ -19,7 +20,11 @@ func TestFormsOfTruth(t *testing.T) {
 		{"node,community\nu1,fraud\nu2,normal\n", TruthOptions{}, "[u1] []"},
 		{"node,community\nu1,0\nu2,1\nu3,2\n", TruthOptions{}, "[u1 u2 u3] [0 1 2]"},
 		{"account,ring,kind\nu1,r1,farm\nu2,,\n", TruthOptions{}, "[u1] [r1]"},
-		{"account,ring\nu1,0\nu2,0\nu3,7\n", TruthOptions{}, "[u3] [7]"},
+		{"account,ring\nu1,0\nu2,0\nu3,NA\nu4,-1.0\n", TruthOptions{}, "[u1 u2] [0 0]"},
+		{"account,ring\nu3,7\n" + strings.Repeat("u1,0\n", 30), TruthOptions{}, "[u3] [7]"},
+		{"u1,1\nu2,1\nu3,0\n", TruthOptions{}, "[u1 u2] []"},
+		{"account,day,target\nu1,x,1\nu2,y,0\n", TruthOptions{}, "[u1] []"},
+		{"account,state\nu1,confirmed\nu2,cleared\n", TruthOptions{}, "[u1] []"},
 		{"user_id,ring,is_fraud\nu1,a,1\nu2,b,0\n", TruthOptions{}, "[u1] [a]"},
 		{"user_id,status,reviewer\nu1,Fraud,x\nu2,legit,y\n", TruthOptions{}, "[u1] []"},
 		{"user_id,label\nu1,-1\nu2,1\n", TruthOptions{Bad: "-1"}, "[u1] []"},

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,6 +40,9 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		accounts, err := event.ListAccounts(ctx, t)
 		return &Truth{Accounts: accounts, Reading: "every account listed is bad"}, err
 	}
+	if event.AccountColumn(t) < 0 && !event.MayBeHeader(t.Columns[0]) {
+		t.KeepHeader()
+	}
 	rows, err := t.Rows(ctx, account, max(flag, 0), max(ring, 0))
 	if err != nil {
 		return nil, err
@@ -67,7 +71,7 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		}
 	}
 	if flag >= 0 {
-		truth.Reading = "column " + t.Columns[flag] + " says which accounts are bad"
+		truth.Reading = fmt.Sprintf("column %d (%s) says which accounts are bad", flag+1, t.Columns[flag])
 	} else {
 		truth.Reading = "accounts with a ring in column " + t.Columns[ring] + " are bad"
 	}
@@ -100,15 +104,18 @@ func labelColumns(t *table.Table, account int, options TruthOptions) (flag, ring
 		Fix: "name one of " + strings.Join(t.Columns, ", ") + " with --label"}
 }
 
-// ringTest tells names of rings from "no ring". Among numbers that is -1, or 0 if most rows have it.
+// ringTest tells names of rings from "no ring". 0 is a name, unless it is most of a long list.
 func ringTest(rows []table.Row) func(name string) bool {
 	zeros := 0
 	for _, row := range rows {
-		if strings.TrimSpace(row.Cells[2]) == "0" {
+		if strings.TrimSuffix(row.Cells[2], ".0") == "0" {
 			zeros++
 		}
 	}
 	return func(name string) bool {
-		return name != "-1" && (name == "0" && 2*zeros <= len(rows) || len(name) == 1 && name != "0" || !event.IsHonestLabel(name))
+		if name = strings.ToLower(strings.TrimSuffix(name, ".0")); len(name) == 1 && name != "-" {
+			return name != "0" || zeros < 20 || 4*zeros < 3*len(rows)
+		}
+		return !event.IsHonestLabel(name) && !slices.Contains([]string{"-", "-1", "na", "n/a", "nan", "null", `\n`, "<na>"}, name)
 	}
 }

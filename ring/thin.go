@@ -2,7 +2,9 @@ package ring
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
@@ -31,7 +33,7 @@ func (q *Queue) assessEvidence(e *link.Evidence) {
 		if e.Clock == table.NoClock {
 			q.Thin = tooThin + "there are no times, and " + q.Thin[len(tooThin):]
 		}
-	case len(e.Shared)+len(e.Partners) == 0:
+	case len(e.Shared) == 0 && !slices.ContainsFunc(e.Tables, func(t *event.Table) bool { return t.Counterparty != "" }):
 		q.Thin = tooThin + "no column is an identifier (link) or a counterparty." + add
 	case shared+len(e.Partners) == 0:
 		q.Thin = "No two accounts share an identifier, once placeholders and allowed values are set aside, and none paid another."

@@ -8,10 +8,10 @@ import (
 // layout is where a text file's table starts and how it is punctuated.
 type layout struct {
 	dialect
-	header, rows position
-	columns      []string
-	titles       int
-	sample       [][]string
+	top, header, rows position // the first line that is no comment; the header; what follows it
+	columns           []string
+	titles            int
+	sample            [][]string
 }
 
 type position struct{ offset, line int }
@@ -38,7 +38,13 @@ func findLayout(start []byte, whole bool) (layout, bool) {
 		}
 	}
 	records := l.peek(start, whole, enough)
-	l.titles = countTitles(records, width)
+	comments := 0
+	for comments+1 < len(records) && isComment(records[comments].cells, width) {
+		comments++
+	}
+	if l.titles = comments + countTitles(records[comments:], width); len(records) > 0 {
+		l.top = records[comments].start
+	}
 	records = records[l.titles:]
 	if len(records) == 0 {
 		return l, false
@@ -107,20 +113,20 @@ func usualWidth(records []peeked) (width, agreeing int) {
 	return width, agreeing
 }
 
-// countTitles counts the comment and title lines above a table of the given
+// countTitles counts the title lines above a table of the given
 // width. A sparse line is a title only if a line of names follows soon, since it
 // may as well be a row whose other cells are empty.
 func countTitles(records []peeked, width int) int {
 	const mostTitles = 20
-	comments, used := 0, 0
-	for comments+1 < len(records) && isComment(records[comments].cells, width) {
-		comments++
-	}
+	used := 0
 	for _, r := range records {
 		used = max(used, min(width, count(r.cells, isFilled)))
 	}
-	for at := comments; at < min(len(records), comments+mostTitles); at++ {
+	for at := range min(len(records), mostTitles) {
 		cells := records[at].cells
+		if at+2 < len(records) && isBand(cells, records[at+1].cells, records[at+2].cells, used) {
+			return at + 1
+		}
 		if filled := count(cells, isFilled); cells[0] == "" || 2*filled > used {
 			if 2*count(cells, isName) > filled {
 				return at
@@ -128,7 +134,13 @@ func countTitles(records []peeked, width int) int {
 			break
 		}
 	}
-	return comments
+	return 0
+}
+
+// isBand recognises titles over groups of columns: names with gaps, above a full line of names and then data.
+func isBand(line, next, after []string, width int) bool {
+	filled := count(line, isFilled)
+	return filled < width && count(line, isName) == filled && count(next, isName) == width && 2*count(after, isName) < count(after, isFilled)
 }
 
 func isComment(cells []string, width int) bool {

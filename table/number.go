@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 var decimalStyles = styles{"--decimal", [2]string{"point", "comma"}, [2]string{"a decimal point", "a decimal comma"}}
@@ -68,7 +70,7 @@ func parseNumber(cell []byte) reading[float64] {
 	if cell = bytes.TrimSpace(cell); isMissing(cell) {
 		return either(math.NaN(), true)
 	}
-	digits, sign := stripCurrency(cell)
+	digits, sign := stripCurrency(width.Fold.Bytes(cell))
 	var r reading[float64]
 	for style, marks := range [2][2]byte{{'.', ','}, {',', '.'}} {
 		r.value[style], r.fits[style] = groupedNumber(digits, marks[0], marks[1])
@@ -163,5 +165,5 @@ func Currency(cell []byte) []byte {
 	if len(cell) == 0 || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) || isMissing(bytes.TrimSpace(cell)) {
 		return nil
 	}
-	return bytes.TrimFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.Is(unicode.Sc, r) })
+	return bytes.TrimFunc(width.Fold.Bytes(cell), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.Is(unicode.Sc, r) })
 }

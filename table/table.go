@@ -128,6 +128,16 @@ func (t *Table) KeepHeader() {
 	}
 }
 
+// AsList reads a file that has no header as people type lists: every line but a
+// comment is a row, however many cells it has. The first few cells are the columns.
+func (t *Table) AsList() {
+	if text, ok := t.source.(*textSource); ok {
+		t.Columns = append(t.Columns, make([]string, max(0, 8-len(t.Columns)))...)
+		text.columns, text.ragged, text.header = t.Columns, true, text.top
+		text.keepHeader()
+	}
+}
+
 // Fold reduces a column name to what tells it apart: not case, spaces or underscores.
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -249,6 +259,22 @@ func Scan[T any](ctx context.Context, t *Table, columns []int, visit func(b *Bat
 func (t *Table) Rows(ctx context.Context, columns ...int) ([]Row, error) {
 	parts, err := Scan(ctx, t, columns, func(b *Batch) ([]Row, error) { return b.rows(columns), nil })
 	return work.Join(parts), err
+}
+
+// ReadColumns reads the named columns of a small table as text.
+func ReadColumns(ctx context.Context, path string, names ...string) ([]Row, error) {
+	t, err := Open(path, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	columns := make([]int, len(names))
+	for i, name := range names {
+		if columns[i], err = t.Column(name); err != nil {
+			return nil, err
+		}
+	}
+	return t.Rows(ctx, columns...)
 }
 
 // Row is a row of text.

@@ -37,6 +37,7 @@ type textSource struct {
 	carry  []byte // read, but not yet handed out
 	line   int    // the line on which carry starts
 	ended  bool
+	ragged bool // rows may have any number of cells
 }
 
 func decoder(name string) (transform.Transformer, error) {
@@ -154,6 +155,8 @@ func (s *textSource) splitRows(b *Batch) error {
 		case fault == noFault && isBlank(text, cells):
 		case fault == noFault && (len(cells) == width || len(cells) > width && isBlank(text, cells[width:])):
 			spans, rowLines = grown[:len(spans)+width], append(rowLines, int32(line))
+		case fault == noFault && s.ragged:
+			spans, rowLines = append(grown, make([]span, width)...)[:len(spans)+width], append(rowLines, int32(line))
 		default:
 			return s.brokenRow(s.lineAt(text, at), line, len(cells), fault)
 		}

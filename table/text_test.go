@@ -52,6 +52,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"tabs":            "user\tcity\tn\n007\t北京\t1\nb\tx, y\t2\n",
 		"semicolons":      "sep=;\nuser;city;n\n007;北京;1\nb;x, y;2\n",
 		"title":           "Accounts report\nMarch,,\n\n" + clean,
+		"two headers":     "Who,,Details\nuser,city,n\n007,北京,1\nb,\"x, y\",2\n",
 		"blank rows":      "user,city,n\n\n007,北京,1\n,,\nb,\"x, y\",2\n  \n",
 		"typed spaces":    "user, city, n\n007, 北京, 1\nb, \"x, y\", 2\n",
 		"trailing commas": "user,city,n\n007,北京,1,\nb,\"x, y\",2,\n",

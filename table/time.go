@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -93,6 +94,8 @@ func (t *Table) Times(parts []Times) ([]Time, Clock, error) {
 	}
 	if calendar {
 		times, clock = asCompactHours(times), Calendar
+	} else if clock == Steps && fromSpreadsheetDays(times) {
+		clock = Calendar
 	}
 	return times, clock, err
 }
@@ -122,6 +125,21 @@ func compactTime(digits []byte) (Time, bool) {
 		return NoTime, false
 	}
 	return c.time()
+}
+
+// fromSpreadsheetDays turns steps into dates if all of them are a spreadsheet's
+// day numbers for the years 2000 to 2050. True steps start near 0.
+func fromSpreadsheetDays(times []Time) bool {
+	const year1970, year2000, year2050 = 25569_000, 36526_000, 54789_000 // in thousandths of a day
+	if slices.ContainsFunc(times, func(t Time) bool { return t != NoTime && (t < year2000 || t > year2050) }) {
+		return false
+	}
+	for i, t := range times {
+		if t != NoTime {
+			times[i] = (t - year1970) * 86400
+		}
+	}
+	return true
 }
 
 // asCompactHours rereads a column of Unix times in the 2030s if every one of them is also an hour such as 2024030415.

@@ -28,9 +28,9 @@ func (f *tableFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.config, "config", "", "YAML `file` that lists the tables and their roles")
 	for _, slot := range f.roles.Slots() {
 		if slot.Many != nil {
-			flags.StringSliceVar((*[]string)(slot.Many), slot.Role, nil, "`columns`: "+slot.Help)
+			flags.StringSliceVar((*[]string)(slot.Many), slot.Role, nil, "`columns` of "+slot.Help)
 		} else {
-			flags.StringVar(slot.One, slot.Role, "", "`column`: "+slot.Help)
+			flags.StringVar(slot.One, slot.Role, "", "`column` that says "+slot.Help)
 		}
 	}
 	flags.StringVar(&f.allow, "allow", "", "`file` of harmless values and accounts, which then link nobody")

@@ -17,6 +17,9 @@ func (j *job) protect(inputs []string, outputs ...string) error {
 			return usagef("%s is also read or written by this command, and would be overwritten; choose another name", output)
 		}
 	}
+	if slices.ContainsFunc(outputs, func(output string) bool { return j.summaryPath != "" && sameFile(filepath.Dir(output), j.summaryPath) }) {
+		return usagef("--summary needs the name of a file, not of the folder %s", j.summaryPath)
+	}
 	if slices.ContainsFunc(outputs, func(output string) bool { return sameFile(filepath.Dir(output), filepath.Dir(j.summaryPath)) }) {
 		return nil // that folder is about to be made, or is checked for the output
 	}

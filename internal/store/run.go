@@ -28,24 +28,14 @@ func Open(dir string) (*Run, error) {
 
 // Rows reads the named columns of one of the run's tables, with the values as they were before guarding.
 func (r *Run) Rows(ctx context.Context, file string, names ...string) ([]table.Row, error) {
-	t, err := table.Open(filepath.Join(r.Dir, file), table.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer t.Close()
-	columns := make([]int, len(names))
-	for i, name := range names {
-		if columns[i], err = t.Column(name); err != nil {
-			return nil, err
-		}
-	}
-	rows, err := t.Rows(ctx, columns...)
+	path := filepath.Join(r.Dir, file)
+	rows, err := table.ReadColumns(ctx, path, names...)
 	if err != nil {
 		return nil, err
 	}
 	counts := r.Manifest.Counts
 	if want, ok := map[string]int{RingsFile: counts.Rings, MembersFile: counts.Members, LeadsFile: counts.Leads}[file]; ok && want != len(rows) {
-		return nil, &table.Error{File: t.Path, Problem: fmt.Sprintf("has %d rows, but the run wrote %d", len(rows), want), Fix: "restore it, or repeat the run"}
+		return nil, &table.Error{File: path, Problem: fmt.Sprintf("has %d rows, but the run wrote %d", len(rows), want), Fix: "restore it, or repeat the run"}
 	}
 	for _, row := range rows {
 		for i, cell := range row.Cells {
