@@ -19,11 +19,14 @@ import (
 const (
 	// Nearness is PageRank per known account and per edge. An account that shares
 	// a private value with a known one has ten times nearUnit or so.
-	nearUnit  = 1e-3
-	faintest  = 0.1 * nearUnit // less makes no lead
-	ringLift  = 3
-	leadLift  = 2
-	precision = 0.3 * faintest
+	nearUnit = 1e-3
+	faintest = 0.1 * nearUnit // less makes no lead
+	ringLift = 3
+	leadLift = 2
+	// PageRank's work is inverse to its tolerance, so with many known accounts
+	// nearness is found less finely, within these bounds on its error.
+	finest, coarsest = 0.3 * faintest, 3 * faintest
+	quickTolerance   = 2e-7
 )
 
 // suspicion is how near each account is to the known bad ones. A nil one means none was given.
@@ -56,7 +59,7 @@ func (q *Queue) spreadKnown(ctx context.Context, e *link.Evidence, known []strin
 		return nil, err
 	}
 	seeds := float64(len(q.Known))
-	rank, degree, err := dense.PersonalPageRank(ctx, g, q.Known, precision/seeds)
+	rank, degree, err := dense.PersonalPageRank(ctx, g, q.Known, min(coarsest/seeds, max(finest/seeds, quickTolerance)))
 	s := &suspicion{make([]bool, e.Accounts.Len()), rank[:e.Accounts.Len()]}
 	for a := range s.near {
 		s.near[a] *= seeds / max(1, degree[a])

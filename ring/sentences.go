@@ -94,7 +94,8 @@ func (d *dossier) summarise() {
 	for _, l := range d.tree {
 		timings[l.Timing]++
 	}
-	r.Kind = d.kind(2*timings[link.OpenedTogether] > len(d.tree))
+	opened, burst := d.openingPhrase()
+	r.Kind = d.kind(burst || 2*timings[link.OpenedTogether] > len(d.tree))
 	if r.Honest = honestReadings[r.Kind]; d.atHome == 1 {
 		r.Honest = honestReadings[OneAddress]
 	}
@@ -113,7 +114,6 @@ func (d *dossier) summarise() {
 		}
 		deeds = append(deeds, "have "+made+" among themselves")
 	}
-	opened, burst := d.openingPhrase()
 	r.Reason = words.Count(len(r.Members), "account") + opened + " " + strings.Join(deeds, ", and ") + "."
 	if !burst && 2*timings[link.UsedTogether] > len(d.tree) {
 		r.Reason += d.usePhrase()
@@ -127,7 +127,10 @@ func (d *dossier) kind(openedTogether bool) string {
 	links, values, total, shared := map[event.Kind]int{}, 0, 0, 0
 	top := event.Other
 	for _, v := range d.ring.Values {
-		if shared += len(v.Uses) - 1; v.Links > 0 {
+		if shared += len(v.Uses) - 1; top == event.Other && links[top] == 0 {
+			top = v.Kind // for a ring whose strongest links are all transfers
+		}
+		if v.Links > 0 {
 			values, total = values+1, total+v.Links
 			if links[v.Kind] += v.Links; links[v.Kind] > links[top] {
 				top = v.Kind
@@ -142,7 +145,7 @@ func (d *dossier) kind(openedTogether bool) string {
 	switch {
 	case d.atHome == 1 && len(d.accounts) <= largestFamily:
 		return OneAddress
-	case total == 0 || 2*shared < len(d.tree):
+	case 2*shared < len(d.tree):
 		return Transfers
 	case len(links) > 1 && values >= 3 && 3*links[top] < 2*total && 3*values > total:
 		return Chain

@@ -56,7 +56,7 @@ function valuesSection(ring, matches) {
   return section("Shared values", `Many holders outside the ring point to a public place.${chance}${overflowNote(ring.values.length, ring.valueCount, "evidence.csv")}`,
     dataTable(ring.values, [
       { title: "Field", cell: (v) => fieldKey(v.field), style: "tight" },
-      { title: "Value", cell: (v) => identifier(v.text) },
+      { title: "Value", cell: (v) => identifier(v.text), style: ring.values.every((v) => v.text.length <= 22) ? "tight" : undefined },
       { title: "In the ring", cell: (v) => whole(v.inside), style: "number" },
       timed && { title: "By chance", cell: ({ expected }) => (expected === null ? "" : expected < 0.1 ? "< 0.1" : expected.toFixed(1)), style: "number" },
       { title: "Outside", cell: (v) => whole(v.outside), style: "number" },

@@ -90,5 +90,5 @@ function timelineSection(ring) {
     legendKey("event", eventMark(origin, 5)),
     uses.length > 0 && html("span", {}, "First use of a linking value:"),
     [...new Set(uses.map((use) => use.value.field))].map((field) => legendKey(field, svg("circle", { r: 3.5, fill: fieldColour(field) }))));
-  return section("Timeline", `One row for each member, oldest first.${overview.clock === "calendar" ? " Times are UTC." : ""}`, legend, plot, zooms && toggle);
+  return section("Timeline", `One row for each ${members.length < ring.members.length ? `of the first ${members.length} members` : "member"}, oldest first.${overview.clock === "calendar" ? " Times are UTC." : ""}`, legend, plot, zooms && toggle);
 }
