@@ -3,6 +3,7 @@ package event
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -50,6 +51,8 @@ type kindName struct {
 	kind         Kind
 	match, plain *regexp.Regexp
 }
+
+var vocabularyOnce = sync.OnceValue(newVocabulary)
 
 func newVocabulary() *vocabulary {
 	email := term(`e ?mails?(?: ?addr(?:ess)?)?|mail(?:box)?`, `(?:电子|電子)?(?:邮箱|邮件|郵箱|郵件|信箱)(?:地址)?`)

@@ -29,7 +29,7 @@ type Spec struct {
 	Needs  []Need
 	Uses   []Need // what it heeds if given
 	Gives  Output
-	Splits bool // it divides a connected graph; communities are connected all the same
+	Splits bool // it can divide a connected graph
 }
 
 // Need is a kind of input.

@@ -104,14 +104,3 @@ func (p *PerWorker[T]) Get(worker int) *T {
 	}
 	return p.values[worker]
 }
-
-// Made lists the values that some worker asked for.
-func (p *PerWorker[T]) Made() []*T {
-	var made []*T
-	for _, v := range p.values {
-		if v != nil {
-			made = append(made, v)
-		}
-	}
-	return made
-}
