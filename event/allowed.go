@@ -36,11 +36,11 @@ func ReadAllowed(ctx context.Context, path string, options table.Options) ([]All
 			columns, fields = append(columns, c), append(fields, "")
 		case vocabularyOnce().account.MatchString(spaced(name)):
 			columns, fields = append(columns, c), append(fields, roleAccount)
-		case kind != "" && MayBeHeader(name):
+		case kind != "" && table.IsWordy(name):
 			columns, fields = append(columns, c), append(fields, name)
 		}
 	}
-	if columns == nil || value < 0 && (columns[0] > 0 && (!MayBeHeader(t.Columns[0]) || strings.Contains(fields[0], " ")) || len(t.Columns) == 1 && fields[0] != roleAccount) {
+	if columns == nil || value < 0 && (columns[0] > 0 && (!table.IsWordy(t.Columns[0]) || strings.Contains(fields[0], " ")) || len(t.Columns) == 1 && fields[0] != roleAccount) {
 		return readPlainList(ctx, t)
 	}
 	if field >= 0 && value >= 0 {
@@ -68,7 +68,7 @@ func readPlainList(ctx context.Context, t *table.Table) (allowed []Allowed, err 
 	rows, err := t.Rows(ctx, t.AllColumns()...)
 	for i, row := range rows {
 		mayBeAddress := len(row.Cells) > 1 && row.Cells[1] != "" && strings.Contains(strings.TrimSpace(row.Cells[0]), " ")
-		allowed = append(allowed, Allowed{Value: row.Cells[0], Tentative: mayBeAddress || i == 0 && MayBeHeader(row.Cells[0])})
+		allowed = append(allowed, Allowed{Value: row.Cells[0], Tentative: mayBeAddress || i == 0 && table.IsWordy(row.Cells[0])})
 		if mayBeAddress {
 			allowed = append(allowed, Allowed{Value: strings.Join(row.Cells, ","), Tentative: true})
 		}

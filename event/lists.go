@@ -54,9 +54,6 @@ func ListAccounts(ctx context.Context, t *table.Table) ([]string, error) {
 	return accounts, err
 }
 
-// MayBeHeader reports whether the first line of a list, which matched nothing, is likely its header.
-func MayBeHeader(cell string) bool { return !strings.ContainsAny(cell, "0123456789@") }
-
 // refuseMixedLabels catches a file of outcomes given as a list of bad accounts.
 func refuseMixedLabels(t *table.Table, account int) error {
 	for _, c := range FlagColumns(t, account) {
@@ -80,7 +77,7 @@ func FlagColumns(t *table.Table, account int) []int {
 		some := func(is func(string) bool) bool {
 			return slices.ContainsFunc(values.values, func(v hashed) bool { return is(v.text) })
 		}
-		honest, bad := some(IsHonestLabel) || t.Columns[c] == "0", some(IsBadLabel) || IsBadLabel(t.Columns[c]) && !MayBeHeader(t.Columns[account])
+		honest, bad := some(IsHonestLabel) || t.Columns[c] == "0", some(IsBadLabel) || IsBadLabel(t.Columns[c]) && !table.IsWordy(t.Columns[account])
 		others := some(func(label string) bool { return !IsHonestLabel(label) && !IsBadLabel(label) })
 		switch {
 		case name == "community": // it names rings, unless all its labels are flags

@@ -32,14 +32,12 @@ func setOf(words ...string) map[string]bool {
 	return set
 }
 
-func isPlaceholderWord(lower string) bool { return placeholderWords[lower] }
-
 // IsPlaceholder reports whether a normal value stands for "no value".
 func (f *Field) IsPlaceholder(value []byte) bool {
 	var buffer [80]byte
 	lower := appendLower(buffer[:0], value)
-	if placeholderWords[string(lower)] || f.Target { // product 0 is a product
-		return placeholderWords[string(lower)]
+	if isWord := placeholderWords[string(lower)]; isWord || f.Target { // product 0 is a product
+		return isWord
 	}
 	if mailbox, _, ok := bytes.Cut(lower, []byte("@")); ok {
 		return placeholderMailboxes[string(mailbox)]

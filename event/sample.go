@@ -50,7 +50,7 @@ func (s *sample) add(cell []byte) {
 func (s sample) mostly(is func(string) bool) bool {
 	votes := 0
 	for _, v := range s.values {
-		if isPlaceholderWord(strings.ToLower(v.text)) {
+		if placeholderWords[strings.ToLower(v.text)] {
 			continue
 		} else if is(v.text) {
 			votes++
@@ -66,7 +66,7 @@ func (s sample) mostly(is func(string) bool) bool {
 func (s sample) isCategory(smallNumbers bool) bool {
 	const repeats = 20
 	isWord := func(cell string) bool {
-		return !hasDigit(cell) && !strings.Contains(cell, "@") || cell == "0" || cell == "1" || smallNumbers && len(cell) <= 2
+		return table.IsWordy(cell) || cell == "0" || cell == "1" || smallNumbers && len(cell) <= 2
 	}
 	return len(s.values) < sampleSize/4 && s.filled >= repeats*len(s.values) && s.mostly(isWord)
 }
@@ -93,12 +93,14 @@ func openFile(ctx context.Context, source Source) (*file, error) {
 		return nil, err
 	}
 	f, again := &file{Table: t}, t.Size() < smallFile
-	var open []int
+	var given, open []int
+	for _, name := range slices.Concat(source.Link, Names{source.Account, source.Counterparty}) {
+		given = append(given, t.Lookup(name))
+	}
 	for c, name := range t.Columns {
 		f.samples = append(f.samples, headSample(t, c))
 		role := classify(name, f.samples[c])
-		matters := slices.ContainsFunc(slices.Concat(source.Link, Names{source.Account, source.Counterparty}), func(given string) bool { return t.Lookup(given) == c })
-		if matters || !source.given() && (classifyByName(name) == "" || role == roleAccount) {
+		if slices.Contains(given, c) || !source.given() && (classifyByName(name) == "" || role == roleAccount) {
 			settled := role == roleTarget || role == roleAmount || role == roleAccount || role == roleTime || role == roleCreated
 			open, again = append(open, c), again || len(f.samples[c].values) < sampleSize && !settled
 		}

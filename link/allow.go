@@ -16,7 +16,6 @@ type allowList struct {
 	entries  []event.Allowed
 	matched  []atomic.Bool
 	accounts []bool // nil when there are none
-	notes    []string
 }
 
 func newAllowList(events *event.Events, entries []event.Allowed) *allowList {
@@ -82,15 +81,16 @@ func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 	}
 }
 
-// noteUnmatched says which entries did nothing, since a typo there is silent otherwise.
-func (a *allowList) noteUnmatched() {
+// warnings says which entries did nothing, since a typo there is silent otherwise.
+func (a *allowList) warnings() []string {
 	var idle []string
 	for i, entry := range a.entries {
 		if !a.matched[i].Load() && !entry.Tentative {
 			idle = append(idle, entry.Value)
 		}
 	}
-	if len(idle) > 0 {
-		a.notes = append(a.notes, fmt.Sprintf("%d entries of the allow list, such as %q, match no account and no shared value", len(idle), table.MaskCards(idle[0])))
+	if len(idle) == 0 {
+		return nil
 	}
+	return []string{fmt.Sprintf("%d entries of the allow list, such as %q, match no account and no shared value", len(idle), table.MaskCards(idle[0]))}
 }

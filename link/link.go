@@ -106,8 +106,7 @@ func Share(ctx context.Context, events *event.Events, allowed []event.Allowed) (
 			e.Shared = append(e.Shared, s)
 		}
 	}
-	allow.noteUnmatched()
-	e.Warnings = allow.notes
+	e.Warnings = allow.warnings()
 	return e, nil
 }
 
@@ -136,12 +135,14 @@ func strongestOfEachPair(links []Link) []Link {
 	}
 	radix.Sort(keys, order)
 	kept := work.Large[Link](len(links))[:0]
-	for at, i := range order {
-		if at == 0 || keys[at] != keys[at-1] {
-			kept = append(kept, links[i])
-		} else if last := &kept[len(kept)-1]; links[i].Weight > last.Weight {
-			*last = links[i]
+	for lo, hi := range radix.Runs(keys) {
+		best := order[lo]
+		for _, i := range order[lo+1 : hi] {
+			if links[i].Weight > links[best].Weight {
+				best = i
+			}
 		}
+		kept = append(kept, links[best])
 	}
 	return kept
 }

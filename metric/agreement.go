@@ -32,11 +32,8 @@ func Cross(a, b graph.Partition) *Contingency {
 		}
 	}
 	radix.Sort(pairs, nil)
-	for i, pair := range pairs {
-		if i == 0 || pair != pairs[i-1] {
-			t.cells = append(t.cells, cell{row: int32(pair >> 32), col: int32(pair)})
-		}
-		t.cells[len(t.cells)-1].count++
+	for lo, hi := range radix.Runs(pairs) {
+		t.cells = append(t.cells, cell{row: int32(pairs[lo] >> 32), col: int32(pairs[lo]), count: float64(hi - lo)})
 	}
 	t.total = float64(len(pairs))
 	return t

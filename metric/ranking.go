@@ -21,15 +21,14 @@ func Rank(place []uint64, bad []bool) *Ranking {
 	keys, items := append([]uint64(nil), place...), work.Sequence(len(place))
 	radix.Sort(keys, items)
 	r := &Ranking{}
-	for at, i := range items {
-		if at == 0 || keys[at] != keys[at-1] {
-			r.ties = append(r.ties, tie{})
+	for lo, hi := range radix.Runs(keys) {
+		t := tie{items: float64(hi - lo)}
+		for _, i := range items[lo:hi] {
+			if bad[i] {
+				t.bad++
+			}
 		}
-		t := &r.ties[len(r.ties)-1]
-		if t.items++; bad[i] {
-			t.bad++
-			r.bad++
-		}
+		r.ties, r.bad = append(r.ties, t), r.bad+t.bad
 	}
 	return r
 }

@@ -32,7 +32,8 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		return nil, err
 	}
 	defer t.Close()
-	account := max(0, event.AccountColumn(t))
+	named := event.AccountColumn(t)
+	account := max(0, named)
 	flag, ring, err := labelColumns(t, account, options)
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		accounts, err := event.ListAccounts(ctx, t)
 		return &Truth{Accounts: accounts, Reading: "every account listed is bad"}, err
 	}
-	if event.AccountColumn(t) < 0 && !event.MayBeHeader(t.Columns[0]) {
+	if named < 0 && !table.IsWordy(t.Columns[0]) {
 		t.KeepHeader()
 	}
 	rows, err := t.Rows(ctx, account, max(flag, 0), max(ring, 0))

@@ -71,7 +71,7 @@ func judge(ctx context.Context, e *link.Evidence, groups graph.Partition, known 
 		for g := lo; g < hi; g++ {
 			c := &candidate{accounts: parts[g].Accounts, tree: parts[g].Forest(), overlaps: overlaps[g]}
 			c.atHome = c.cover(e, event.Address)
-			if c.openedInARow(e) {
+			if c.atHome > 0 && c.openedInARow(e) {
 				c.atHome = 0
 			}
 			c.score, candidates[g] = c.weighTies(e)+known.ringBonus(c.accounts), c

@@ -41,7 +41,7 @@ func (q *Queue) spreadKnown(ctx context.Context, e *link.Evidence, known []strin
 	for i, a := range event.FindAccounts(e.Accounts, known) {
 		if a != ids.None {
 			q.Known = append(q.Known, a)
-		} else if i > 0 || !event.MayBeHeader(known[i]) {
+		} else if i > 0 || !table.IsWordy(known[i]) { // a first line that matches nothing may be a header
 			missing = append(missing, known[i])
 		}
 	}

@@ -116,12 +116,13 @@ func (l *ledger) trace(d *dossier, r int) {
 
 func (r *Rows) add(b *book, row int) {
 	time := b.TimeAt(row)
-	if r.Count++; r.Count == 1 || time < r.First || time == r.First && b.name < r.Source.File {
-		r.First, r.Source = time, Row{b.name, int(b.Lines[row])}
-	}
-	if r.Count == 1 || r.Last == table.NoTime || time != table.NoTime && time > r.Last {
+	if r.Count++; r.Count == 1 {
 		r.Last = time
 	}
+	if r.Count == 1 || time < r.First || time == r.First && b.name < r.Source.File {
+		r.First, r.Source = time, Row{b.name, int(b.Lines[row])}
+	}
+	r.Last = table.Later(r.Last, time)
 }
 
 func (t *tracer) addRow(b *book, row int) {

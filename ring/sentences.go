@@ -69,17 +69,13 @@ func describeLink(e *link.Evidence, l link.Link, account int32) string {
 				at, _ := slices.BinarySearch(holders, a)
 				return s.First[int(s.Start[l.Value])+at]
 			}
-			text += "; the two first used it" + gap(e.Clock, first(account), first(other))
+			text += "; the two first used it " + words.Within(e.Clock, first(account), first(other))
 		}
 	}
 	if l.Timing == link.OpenedTogether {
-		text += "; the two were " + opening(e) + gap(e.Clock, e.Opened[account], e.Opened[other])
+		text += "; the two were " + opening(e) + " " + words.Within(e.Clock, e.Opened[account], e.Opened[other])
 	}
 	return text + "."
-}
-
-func gap(clock table.Clock, a, b table.Time) string {
-	return " " + words.Within(clock, a, b)
 }
 
 func describeHolding(v *Value) string {

@@ -28,11 +28,12 @@ func (q *Queue) assessEvidence(e *link.Evidence) {
 	case e.Accounts.Len() == 0:
 		q.Thin = tooThin + "the tables have no rows."
 	case len(e.Shared)+len(e.Partners) == 0 && len(e.Targets) > 0:
-		q.Thin = fmt.Sprintf("%saccounts have only targets in common (%s). Strangers share those all the time, and there is no identifier or transfer to tie them.%s",
-			tooThin, e.Targets[0].Field.Name, add)
+		q.Thin = tooThin
 		if e.Clock == table.NoClock {
-			q.Thin = tooThin + "there are no times, and " + q.Thin[len(tooThin):]
+			q.Thin += "there are no times, and "
 		}
+		q.Thin += fmt.Sprintf("accounts have only targets in common (%s). Strangers share those all the time, and there is no identifier or transfer to tie them.%s",
+			e.Targets[0].Field.Name, add)
 	case len(e.Shared) == 0 && !slices.ContainsFunc(e.Tables, func(t *event.Table) bool { return t.Counterparty != "" }):
 		q.Thin = tooThin + "no column is an identifier (link) or a counterparty." + add
 	case shared+len(e.Partners) == 0:

@@ -1,6 +1,8 @@
 package ring
 
 import (
+	"slices"
+
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/link"
@@ -25,10 +27,7 @@ var rounds = []struct {
 func cutTree(c link.Component) graph.Partition {
 	n := len(c.Accounts)
 	t := rootTree(n, c.Forest())
-	ring := make(graph.Partition, n)
-	for u := range ring {
-		ring[u] = graph.Unassigned
-	}
+	ring := slices.Repeat(graph.Partition{graph.Unassigned}, n)
 	size, taken := make([]int32, n), make([]int32, n)
 	for _, round := range rounds {
 		// Lowering the cost only ever merges groups, so an earlier ring lies wholly in one.

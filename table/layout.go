@@ -150,7 +150,10 @@ func isComment(cells []string, width int) bool {
 
 func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
 
-func isName(cell string) bool { return isFilled(cell) && !strings.ContainsAny(cell, "0123456789@") }
+// IsWordy reports whether a cell has no digit and no @, as is true of headers and categories but of few ids.
+func IsWordy(cell string) bool { return !strings.ContainsAny(cell, "0123456789@") }
+
+func isName(cell string) bool { return isFilled(cell) && IsWordy(cell) }
 
 func count(cells []string, is func(string) bool) (n int) {
 	for _, cell := range cells {

@@ -14,6 +14,14 @@ type Time int64
 // NoTime is a time that was left out. It sorts after every other.
 const NoTime Time = math.MaxInt64
 
+// Later is the later of two times. Unlike max, it passes over NoTime.
+func Later(a, b Time) Time {
+	if a == NoTime || b == NoTime {
+		return min(a, b)
+	}
+	return max(a, b)
+}
+
 // Clock says what the times of a column count.
 type Clock string
 

@@ -45,6 +45,7 @@ func printTable(w io.Writer, headings []string, rows [][]string) {
 	t.SetStyle(style)
 	t.SuppressTrailingSpaces()
 	configs, header, used := make([]pretty.ColumnConfig, len(headings)), pretty.Row{}, 0
+	width, terminal := terminalWidth(os.Stdout)
 	for c, heading := range headings {
 		heading, right := strings.CutPrefix(heading, ">")
 		if configs[c].Number, header = c+1, append(header, heading); right {
@@ -54,7 +55,7 @@ func printTable(w io.Writer, headings []string, rows [][]string) {
 		for _, row := range rows {
 			widest = max(widest, text.StringWidth(row[c]))
 		}
-		if width, terminal := terminalWidth(os.Stdout); c == len(headings)-1 && terminal {
+		if c == len(headings)-1 && terminal {
 			configs[c].WidthMax, configs[c].WidthMaxEnforcer = max(24, width-used-3), text.WrapSoft
 		}
 		used += widest + 2

@@ -14,7 +14,6 @@ import (
 
 type overview struct {
 	Program    string             `json:"program"`
-	Method     string             `json:"method"`
 	Counts     store.Counts       `json:"counts"`
 	Accounts   int                `json:"accounts"`
 	Rows       int                `json:"rows"`
@@ -75,7 +74,7 @@ type detail struct {
 }
 
 func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring.Ring) overview {
-	o := overview{Program: m.Program, Method: m.Options.Method, Counts: m.Counts, Accounts: m.Accounts, Rows: m.Rows, Clock: m.Clock,
+	o := overview{Program: m.Program, Counts: m.Counts, Accounts: m.Accounts, Rows: m.Rows, Clock: m.Clock,
 		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Queue: []entry{}, Leads: []lead{}}
 	for _, t := range m.Tables {
 		in := input{Name: t.Name, Rows: t.Rows, Guessed: t.Guessed, Unused: t.Unused}
@@ -115,9 +114,7 @@ func newDetail(r *ring.Ring) detail {
 			if use.First < first.First {
 				first = use
 			}
-			if last == table.NoTime || use.Last != table.NoTime && use.Last > last {
-				last = use.Last
-			}
+			last = table.Later(last, use.Last)
 		}
 		d.Values = append(d.Values, []any{v.Field, v.Text, len(v.Uses), v.Outside, v.Links, number(v.Expected),
 			moment(first.First), moment(last), first.Source.File, first.Source.Line, uses})

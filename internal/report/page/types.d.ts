@@ -4,7 +4,6 @@ type Time = number | null;
 
 interface Overview {
   program: string;
-  method: string;
   counts: { rings: number; members: number; leads: number; known: number };
   accounts: number;
   rows: number;
