@@ -34,7 +34,7 @@ func classifyByName(name string) string {
 	case v.currency.MatchString(w) && !v.amount.MatchString(w):
 		return roleCurrency
 	case namesATrait(w) && !v.moment.MatchString(w):
-		return roleAttribute
+		return classifyTrait(w)
 	}
 	return ""
 }
@@ -68,13 +68,13 @@ func classify(name string, values sample) string {
 	case values.mostly(table.IsTime):
 		return classifyTime(w)
 	case namesATrait(w):
-		return roleAttribute
+		return classifyTrait(w)
 	case v.moment.MatchString(w) && values.mostly(hasDigit) && (numeric || kind == ""):
 		return classifyTime(w) // if it cannot be read, the error says so
 	case numeric && v.amount.MatchString(w) && kind == "":
 		return roleAmount
 	case kind != "" && (values.isCategory(!v.filler.MatchString(w)) || v.otherParty.MatchString(w)):
-		return roleAttribute
+		return classifyTrait(w)
 	case kind != "" && !(party && wallet):
 		return roleLink
 	case v.referrer.MatchString(w) || v.receiver.MatchString(w):
@@ -87,6 +87,14 @@ func classify(name string, values sample) string {
 		return roleLink
 	}
 	return roleIgnore
+}
+
+// classifyTrait keeps out what was decided about an account: as evidence, it would only repeat the decision.
+func classifyTrait(w string) string {
+	if vocabularyOnce().judgement.MatchString(w) {
+		return roleIgnore
+	}
+	return roleAttribute
 }
 
 func classifyTime(w string) string {

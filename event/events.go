@@ -18,6 +18,7 @@ type Events struct {
 	NoAccounts []int32
 	Tables     []*Table
 	Fields     []*Field
+	Traits     []*Trait // sorted by name
 	Currencies *ids.List
 	Notes      []string // what was assumed or looked wrong
 }

@@ -15,11 +15,13 @@ import (
 // plan says which columns of one file are read, and as what.
 type plan struct {
 	*reader
-	table  *Table
-	file   *file
-	single map[string]int // the column of each role that has one
-	fields []fieldColumn
-	wanted []int
+	table      *Table
+	file       *file
+	single     map[string]int // the column of each role that has one
+	fields     []fieldColumn
+	attributes []int // planTraits chooses among them
+	traits     []traitColumn
+	wanted     []int
 }
 
 type fieldColumn struct {
@@ -68,7 +70,10 @@ func (r *reader) plan(t *Table, file *file) (*plan, error) {
 
 func (p *plan) add(slot Slot, c int) {
 	switch slot.Role {
-	case roleAttribute, roleIgnore:
+	case roleIgnore:
+		return
+	case roleAttribute:
+		p.attributes = append(p.attributes, c)
 		return
 	case roleLink, roleTarget:
 		f, column := p.field(p.file, c, slot.Role == roleTarget), &Column{Table: p.table, Name: p.file.Columns[c]}
@@ -84,7 +89,7 @@ func (p *plan) add(slot Slot, c int) {
 // batch is the typed form of a table.Batch.
 type batch struct {
 	lines, accounts, counterparties, currencies []int32
-	values                                      [][]int32
+	values, traits                              [][]int32
 	created, times                              table.Times
 	amounts                                     table.Typed[float64]
 	skipped                                     int
@@ -126,6 +131,9 @@ func (p *plan) read(ctx context.Context) error {
 	}
 	for i, f := range p.fields {
 		jobs = append(jobs, join(&f.column.Values, func(b *batch) []int32 { return b.values[i] }))
+	}
+	for i, c := range p.traits {
+		jobs = append(jobs, join(&c.column.Values, func(b *batch) []int32 { return b.traits[i] }))
 	}
 	return work.All(ctx, jobs...)
 }
@@ -203,6 +211,10 @@ func (p *plan) parse(b *table.Batch) (out *batch, err error) {
 		out.values = append(out.values, intern(p.values[f.field], normalise(func(dst []byte, row int) []byte {
 			return kind.AppendNormal(dst, cells.At(row))
 		})))
+	}
+	for _, c := range p.traits {
+		cells := b.Column(c.position)
+		out.traits = append(out.traits, intern(c.values, func(row int) []byte { return bytes.TrimSpace(cells.At(row)) }))
 	}
 	if c, ok := p.single[roleAmount]; ok {
 		if out.amounts, err = b.Numbers(c, "is not an amount", "write a finite number, such as 1234.50"); err != nil {

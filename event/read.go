@@ -23,6 +23,7 @@ type reader struct {
 	accounts, currencies *ids.Interner
 	fieldByKey           map[string]*Field
 	values               map[*Field]*ids.Interner
+	traits               []*traitColumns
 	clockFrom            string // the column that set Clock
 }
 
@@ -54,6 +55,7 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 		}
 	}
 	r.nameFields()
+	r.planTraits(plans)
 	for _, p := range plans {
 		if err := p.read(ctx); err != nil {
 			return nil, err
@@ -64,6 +66,9 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 	}
 	work.Report(ctx, "numbering accounts", 0, 0)
 	if err := r.number(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.settleTraits(ctx); err != nil {
 		return nil, err
 	}
 	r.findOddAccounts()

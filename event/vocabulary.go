@@ -40,6 +40,7 @@ type vocabulary struct {
 	account, weakAccount, sender, receiver      *regexp.Regexp
 	referrer, accountFile, eventID, filler      *regexp.Regexp
 	tally                                       *regexp.Regexp // a flag about identifiers, or a count of them
+	judgement                                   *regexp.Regexp // a trait that may be an outcome; unlike one, it can qualify a link, as in verified_phone
 	otherParty                                  *regexp.Regexp // whose identifier it is, if not the account's
 	occasion                                    *regexp.Regexp // where a value was seen, which does not change what it is
 	kinds                                       []kindName
@@ -67,6 +68,8 @@ func newVocabulary() *vocabulary {
 		currency: term(`currency|ccy`, `币种|货币`),
 		trait: term(`type|model|brand|make|os|platform|browser|agent|ua|version|country|city|state|region|province|zip|zipcode|postcode|postal|domain|provider|carrier|isp|asn|network|scheme|bin|last 4|last four|expiry|exp|status|result|success|verified|valid|present|count|cnt|age|sex|gender|channel|category|method|tier|level|segment|plan|language|locale|timezone|name|balance|limit|score|rating|memory|prefix|issuer|funding|opt|manufacturer|vendor name|line [23]|address [23]|apt|suite|unit no|holder|length|size|resolution|enabled|confirmed|preference|location|duration|lat|lon|lng|latitude|longitude`,
 			`类型|類型|型号|型號|机型|厂商|属地|发卡|品牌|系统|浏览器|版本|国家|城市|省份|地区|归属地|邮编|运营商|状态|结果|是否|次数|数量|年龄|性别|渠道|类目|类别|(?:登录|支付|注册|付款)方式|等级|姓名|名称|昵称|余额|额度|评分`),
+		judgement: term(`status(?:es)?|results?|scores?|ratings?|grade|risk\w*|trust\w*|(?:un)?verif\w+|kyc|(?:in)?valid\w*|confirmed|success\w*|fail\w*|errors?|decisions?|review\w*|approv\w+|accepted|declin\w+|reject\w*|denied|bans?|block\w*|suspen\w+|frozen|locked|closed|deleted|disabled|is enabled|(?:in)?active|cancel\w*|refund\w*|disputes|default(?:ed)?|overdue|abus\w+|spam\w*|scam\w*|bot|fake|legit\w*|anomal\w+|alert\w*|flags?|reported|(?:account|user|customer|order|payment|transaction|txn|login) state`,
+			`状态|狀態|结果|結果|评分|評分|评级|分数|得分|信用分|風險|风控|认证|認證|是否.*验证|核验|实名|有效|审核|审批|决策|决定|判定|成功|失败|通过|拒绝|冻结|封号|封停|禁用|注销|拉黑|退款|违约|违规|异常|可疑|举报`),
 		tally:      regexp.MustCompile(`^ (?:is|has|n|num|nb|number of|unique|distinct) |^ total \w+s $|s used $|是否|数 $`),
 		otherParty: term(`merchant|store|shop|restaurant|seller|server|warehouse|branch`, `商户|商家|门店|服务器`),
 		amount:     term(`amount|amt|total|price|value|sum|paid|spend|gmv|revenue|usd`, `金额|金額|价格|总价|实付|总额`),
