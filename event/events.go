@@ -59,6 +59,12 @@ type Field struct {
 	Target  bool
 	Values  *ids.List // in no fixed order: sort before letting the order matter
 	Columns []*Column
+
+	// The rest is set only by NearFields, whose values are groups of Base's values.
+	Near      Nearness
+	Base      *Field
+	Spellings []int32 // by group: how many distinct values of Base it has
+	Dense     []bool  // by group: whether it is a tight run of three or more numbers
 }
 
 // Column is one column of a Field.

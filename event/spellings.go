@@ -98,3 +98,19 @@ func (f *Field) mostSpacedForm(v int32, group []int32) int32 {
 	}
 	return v
 }
+
+// mergedAway marks the values that mergeSpellings has left in no row. It is nil for kinds that have none.
+func (f *Field) mergedAway() []bool {
+	if f.Kind != Phone && f.Kind != Address {
+		return nil
+	}
+	gone := work.Filled(f.Values.Len(), true)
+	for _, c := range f.Columns {
+		for _, v := range c.Values {
+			if v != ids.None {
+				gone[v] = false
+			}
+		}
+	}
+	return gone
+}
