@@ -1,53 +1,12 @@
 package generate
 
-// plot is one ring at work.
-type plot struct {
-	*world
-	members       []int32
-	aged          bool  // old accounts, bought or taken over
-	start, length int32 // when the ring is active
-}
+import "strconv"
 
-func (w *world) plantRings(accounts int) {
-	kinds := []struct {
-		name  string
-		plant func(*plot)
-		aged  float64
-	}{
-		{"device farm", (*plot).deviceFarm, 0.35},
-		{"card sharing", (*plot).cardSharing, 0.45},
-		{"chain", (*plot).chain, 0.35},
-		{"sign-up burst", (*plot).signupBurst, 0},
-	}
-	for i := 0; accounts >= 4; i++ {
-		kind := kinds[i%len(kinds)]
-		size := min(accounts, w.between(4, min(80, len(w.accounts)/150+6)))
-		p := &plot{world: w, members: w.take(size), aged: w.chance(kind.aged), length: int32(w.between(6*hour, 40*day))}
-		p.start = period/3 + w.Int32N(period*2/3-p.length)
-		for _, m := range p.members {
-			if w.accounts[m].opened = p.during(); p.aged {
-				w.accounts[m].opened = w.Int32N(p.start)
-			}
-		}
-		kind.plant(p)
-		p.cashOut()
-		name := kind.name
-		if p.aged {
-			name += ", old accounts"
-		}
-		w.record(&w.fraudsters, name, p.members)
-		accounts -= size
-	}
-}
-
-func (p *plot) during() int32 { return p.start + p.Int32N(p.length) }
-
-// careful members, about one in ten, leave no trace of the ring.
-func (p *plot) careless() bool { return p.chance(0.9) }
+// This file holds the rings that give themselves away by their identifiers.
 
 // deviceFarm runs many accounts from a few devices, often through proxies.
 func (p *plot) deviceFarm() {
-	devices, proxies := p.several(1+len(p.members)/p.between(4, 20)), p.several(p.between(1, 2*len(p.members)))
+	devices, proxies := several(1+len(p.members)/p.between(4, 20), p.fresh), several(p.between(1, 2*len(p.members)), p.newIP)
 	for _, m := range p.members {
 		if !p.careless() {
 			continue
@@ -67,7 +26,7 @@ func (p *plot) deviceFarm() {
 
 // cardSharing spends a pool of stolen cards, sometimes to a drop address.
 func (p *plot) cardSharing() {
-	cards, drops := p.several(1+len(p.members)/p.between(2, 8)), p.several(1+len(p.members)/10)
+	cards, drops := several(1+len(p.members)/p.between(2, 8), p.fresh), several(1+len(p.members)/10, p.newAddress)
 	dropShare := p.Float64() * 0.5
 	for _, m := range p.members {
 		if !p.careless() {
@@ -87,7 +46,7 @@ func (p *plot) cardSharing() {
 func (p *plot) chain() {
 	for i := 1; i < len(p.members); i++ {
 		pair := []int32{p.members[i], p.members[max(0, i-1-p.IntN(2))]}
-		value, field := p.fresh(), p.IntN(5)
+		value, address, ip, field := p.fresh(), p.newAddress(), p.newIP(), p.IntN(5)
 		for _, m := range pair {
 			switch field {
 			case 0:
@@ -95,11 +54,11 @@ func (p *plot) chain() {
 			case 1:
 				p.order(m, p.during(), value, 0)
 			case 2:
-				p.order(m, p.during(), 0, value)
+				p.order(m, p.during(), 0, address)
 			case 3:
 				p.login(m, p.during(), value, 0)
 			default:
-				p.login(m, p.during(), 0, value)
+				p.login(m, p.during(), 0, ip)
 			}
 		}
 	}
@@ -107,7 +66,7 @@ func (p *plot) chain() {
 
 // signupBurst opens accounts by script, within hours, from a few IPs that may be a carrier's.
 func (p *plot) signupBurst() {
-	ips := p.several(1 + len(p.members)/p.between(5, 40))
+	ips := several(1+len(p.members)/p.between(5, 40), p.newIP)
 	if p.chance(0.25) {
 		ips[0] = pick(p.world, p.carriers)
 	}
@@ -119,16 +78,70 @@ func (p *plot) signupBurst() {
 	}
 }
 
-// cashOut has some rings send their takings to one member.
-func (p *plot) cashOut() {
-	if !p.chance(0.3) {
-		return
-	}
-	collector := p.members[0]
-	for _, m := range p.members[1:] {
-		if p.chance(0.5) {
-			time := max(p.alive(m, p.during()+day), p.accounts[collector].opened)
-			p.transfers = append(p.transfers, transfer{m, collector, time, 4 * p.cents()})
+// nearIdentifiers repeats no value, but takes one to three sorts of value from a single source.
+func (p *plot) nearIdentifiers() {
+	ways := []func() func(int32){p.relatedEmails, p.consecutivePhones, p.oneSubnet, p.oneAddress}
+	var careless []int32
+	for _, m := range p.members {
+		if p.careless() {
+			careless = append(careless, m)
 		}
+	}
+	for i, way := range p.Perm(len(ways))[:1+p.IntN(3)] {
+		apply := ways[way]()
+		for _, m := range careless {
+			if i == 0 || p.chance(0.75) {
+				apply(m)
+			}
+		}
+	}
+}
+
+func (p *plot) relatedEmails() func(int32) {
+	if mailbox := p.newEmail(); p.chance(0.5) {
+		return func(m int32) { p.accounts[m].email = p.alias(mailbox) }
+	}
+	stem, domain, number := p.emailStem(), pick(p.world, domains), p.between(1, 900)
+	return func(m int32) {
+		p.accounts[m].email = p.unusedEmail(func() string {
+			number += p.stride()
+			return stem + strconv.Itoa(number) + domain
+		})
+	}
+}
+
+func (p *plot) consecutivePhones() func(int32) {
+	phone := p.fresh()
+	return func(m int32) {
+		phone = phone.next(p.stride())
+		p.accounts[m].phone = phone
+	}
+}
+
+// stride leaves gaps in a series, for the values that were spent elsewhere.
+func (p *plot) stride() int { return 1 + int(p.ExpFloat64()*0.7) }
+
+func (p *plot) oneSubnet() func(int32) {
+	subnet := p.newSubnet()
+	return func(m int32) {
+		ip := p.ipIn(subnet)
+		if !p.aged {
+			p.accounts[m].signupIP = ip
+		}
+		p.login(m, p.during(), 0, ip)
+	}
+}
+
+func (p *plot) oneAddress() func(int32) {
+	drop, used := p.newAddress(), map[identifier]bool{}
+	return func(m int32) {
+		address := p.respelled(drop)
+		for try := 1; used[address]; try++ {
+			address = p.respelled(drop.next(try / 8)) // when spellings run short, a made-up flat
+		}
+		if used[address] = true; !p.aged {
+			p.accounts[m].address = address
+		}
+		p.order(m, p.during(), 0, address)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
+	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -35,18 +35,21 @@ const (
 	minute = 60
 	hour   = 60 * minute
 	day    = 24 * hour
+	month  = 30 * day
 	period = 730 * day
 )
 
-// Identifiers are serial numbers until they are written. 0 is a placeholder.
-type identifier uint32
-
 // An account's identifiers are those that its ordinary rows will show.
 type account struct {
-	opened                              int32 // seconds into the period
-	email, phone, address, card, device identifier
-	ip, signupIP, carrier               identifier
+	opened                       int32 // seconds into the period
+	email                        string
+	phone, address, card, device identifier
+	ip, signupIP, carrier        identifier
+	traits
 }
+
+// traits are places in the lists of channels and browsers.
+type traits struct{ channel, browser uint8 }
 
 type login struct {
 	account, time int32
@@ -60,7 +63,7 @@ type order struct {
 
 type transfer struct{ payer, payee, time, cents int32 }
 
-// member is an account's part in a ring or an honest group.
+// member is an account's part in a ring, as crook or victim, or in an honest group.
 type member struct {
 	account, group int32
 	kind           string
@@ -74,12 +77,14 @@ type world struct {
 	orders     []order
 	transfers  []transfer
 	fraudsters []member
+	victims    []member
 	lookalikes []member
-	issued     identifier
-	groups     int32
+	reserved   int // accounts below it are kept for rings
 	free       int // accounts below it have been handed out
+	merchants  int
 	campaigns  []int32
 	carriers   []identifier
+	registry
 }
 
 // Validate checks that the settings are in range.
@@ -100,17 +105,19 @@ func (r Rings) Tables(ctx context.Context) ([]File, error) {
 		return nil, err
 	}
 	stream := work.Stream(r.Seed)
-	w := &world{Rand: rand.New(&stream), seed: r.Seed}
+	reserved := int(r.FraudShare * float64(r.Accounts))
+	w := &world{Rand: rand.New(&stream), seed: r.Seed, reserved: reserved, free: reserved, merchants: r.Accounts/200 + 20}
 	for _, step := range []func(){
 		func() { w.openAccounts(r.Accounts) },
-		func() { w.plantRings(int(r.FraudShare * float64(r.Accounts))) },
-		w.addHonestGroups,
+		// These two move the openings of their own accounts, so they come before any that picks accounts at random.
+		w.addCommunities,
+		w.plantRings,
+		w.addStrangers,
+		w.addTrade,
 		w.addEverydayRows,
-		func() { slices.SortStableFunc(w.logins, func(a, b login) int { return cmp.Compare(a.time, b.time) }) },
-		func() { slices.SortStableFunc(w.orders, func(a, b order) int { return cmp.Compare(a.time, b.time) }) },
-		func() {
-			slices.SortStableFunc(w.transfers, func(a, b transfer) int { return cmp.Compare(a.time, b.time) })
-		},
+		func() { w.logins = inTimeOrder(w, w.logins, func(l login) int32 { return l.time }) },
+		func() { w.orders = inTimeOrder(w, w.orders, func(o order) int32 { return o.time }) },
+		func() { w.transfers = inTimeOrder(w, w.transfers, func(t transfer) int32 { return t.time }) },
 	} {
 		if step(); ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -119,18 +126,51 @@ func (r Rings) Tables(ctx context.Context) ([]File, error) {
 	return w.files(), nil
 }
 
+// inTimeOrder breaks ties at random, since rings' rows are made before most others.
+func inTimeOrder[T any](w *world, rows []T, time func(T) int32) []T {
+	keys, order := make([]uint64, len(rows)), work.Sequence(len(rows))
+	for i, row := range rows {
+		keys[i] = uint64(time(row))<<16 | w.Uint64N(1<<16)
+	}
+	radix.Sort(keys, order)
+	sorted := make([]T, len(rows))
+	for i, row := range order {
+		sorted[i] = rows[row]
+	}
+	return sorted
+}
+
 func (w *world) openAccounts(n int) {
 	for range 8 {
 		w.campaigns = append(w.campaigns, w.Int32N(period-10*day)/day*day)
 	}
-	w.carriers = w.several(n/400 + 2)
+	w.openRegistry(n)
+	w.carriers = several(n/400+2, w.newIP)
 	w.accounts = make([]account, n)
 	for i := range w.accounts {
-		a := account{opened: w.signupTime(), email: w.fresh(), phone: w.fresh(), address: w.fresh(), card: w.fresh(), device: w.fresh(), ip: w.fresh()}
+		a := account{opened: w.signupTime(), email: w.newEmail(), phone: w.fresh(), address: w.newAddress(),
+			card: w.fresh(), device: w.fresh(), ip: w.newIP(), traits: w.anyTraits()}
 		if w.chance(0.6) {
 			a.carrier = w.carriers[w.skewed(len(w.carriers))]
 		}
 		w.accounts[i] = a
+	}
+}
+
+func (w *world) anyTraits() traits {
+	return traits{uint8(w.IntN(len(channels))), uint8(w.skewed(len(browsers)))}
+}
+
+// makeAlike gives about the given share of a group one channel and one browser.
+func (w *world) makeAlike(group []int32, share float64) {
+	common := w.anyTraits()
+	for _, m := range group {
+		if w.chance(share) {
+			w.accounts[m].channel = common.channel
+		}
+		if w.chance(share) {
+			w.accounts[m].browser = common.browser
+		}
 	}
 }
 
@@ -157,7 +197,16 @@ func (w *world) addEverydayRows() {
 		for range w.round(0.4 + 1.7*keenness) {
 			w.order(i, w.later(i), 0, 0)
 		}
-		if w.chance(0.12) {
+		if w.chance(0.07) { // came in order to buy
+			w.order(i, a.opened+int32(w.between(40, hour)), 0, 0)
+		}
+		if w.chance(0.08) { // a second card
+			w.order(i, w.later(i), w.fresh(), 0)
+		}
+		if w.chance(0.01) { // declined, or fond of one-time cards
+			w.tryCards(i, w.later(i), w.between(2, 6), w.between(5*minute, 60*day))
+		}
+		if w.chance(0.18) {
 			w.pay(i, w.anyone())
 		}
 		if w.chance(0.15) { // a new phone, in the end
@@ -166,12 +215,18 @@ func (w *world) addEverydayRows() {
 	}
 }
 
+func (w *world) tryCards(i, start int32, cards, length int) {
+	for range cards {
+		w.order(i, start+w.within(length), w.fresh(), 0)
+	}
+}
+
 func (w *world) usualIP(a *account) identifier {
 	switch {
 	case a.carrier != 0 && w.chance(0.35):
 		return a.carrier
 	case w.chance(0.15):
-		return w.fresh()
+		return w.newIP()
 	}
 	return a.ip
 }
@@ -179,29 +234,44 @@ func (w *world) usualIP(a *account) identifier {
 // login adds a row; an identifier of 0 stands for the account's usual one.
 func (w *world) login(i, time int32, device, ip identifier) {
 	a := &w.accounts[i]
-	w.logins = append(w.logins, login{i, w.alive(i, time), cmp.Or(device, a.device), cmp.Or(ip, w.usualIP(a))})
+	if ip == 0 {
+		ip = w.usualIP(a)
+	}
+	w.logins = append(w.logins, login{i, w.alive(i, time), cmp.Or(device, a.device), ip})
 }
 
 func (w *world) order(i, time int32, card, address identifier) {
 	a := &w.accounts[i]
-	w.orders = append(w.orders, order{i, w.alive(i, time), int32(w.skewed(len(w.accounts)/200 + 20)), w.cents(), cmp.Or(card, a.card), cmp.Or(address, a.address)})
+	w.orders = append(w.orders, order{i, w.alive(i, time), w.merchant(), w.cents(), cmp.Or(card, a.card), cmp.Or(address, a.address)})
 }
 
-func (w *world) pay(payer, payee int32) {
-	if payer != payee {
-		w.transfers = append(w.transfers, transfer{payer, payee, max(w.later(payer), w.later(payee)), w.cents()})
+// buy adds an order whose time matters: it is dropped, not moved, if the account is not open then.
+func (w *world) buy(i, time, merchant, cents int32) {
+	if a := &w.accounts[i]; w.isOpen(i, time) {
+		w.orders = append(w.orders, order{i, time, merchant, cents, a.card, a.address})
 	}
 }
 
+// send is to transfers what buy is to orders.
+func (w *world) send(payer, payee, time, cents int32) {
+	if payer != payee && w.isOpen(payer, time) && w.isOpen(payee, time) {
+		w.transfers = append(w.transfers, transfer{payer, payee, time, cents})
+	}
+}
+
+func (w *world) pay(payer, payee int32) { w.send(payer, payee, w.laterForBoth(payer, payee), w.sum()) }
+
+func (w *world) isOpen(i, time int32) bool { return w.accounts[i].opened <= time && time < period }
+
 func (w *world) alive(i, time int32) int32 { return min(period-1, max(time, w.accounts[i].opened)) }
+
+func (w *world) laterForBoth(a, b int32) int32 { return max(w.later(a), w.later(b)) }
 
 // later is a time in the account's life; early ones are likelier.
 func (w *world) later(i int32) int32 {
 	opened := w.accounts[i].opened
 	return opened + int32(math.Pow(w.Float64(), 2)*float64(period-opened))
 }
-
-func (w *world) cents() int32 { return 100 + int32(3500*math.Exp(0.9*w.NormFloat64())) }
 
 // take hands out up to n accounts that have no other part yet.
 func (w *world) take(n int) (accounts []int32) {
@@ -213,37 +283,25 @@ func (w *world) take(n int) (accounts []int32) {
 
 func (w *world) anyone() int32 { return w.Int32N(int32(len(w.accounts))) }
 
-func (w *world) fresh() identifier {
-	w.issued++
-	return w.issued
-}
-
-func (w *world) several(n int) []identifier {
-	values := make([]identifier, n)
-	for i := range values {
-		values[i] = w.fresh()
+// openBy picks an account, from the given one up, that is open at the given time.
+// In a tiny world there may be none; buy and send then drop the rows.
+func (w *world) openBy(time int32, from int) (a int32) {
+	for range 200 {
+		if a = int32(from + w.IntN(len(w.accounts)-from)); w.accounts[a].opened <= time {
+			break
+		}
 	}
-	return values
+	return a
 }
 
-func (w *world) record(list *[]member, kind string, accounts []int32) {
-	w.groups++
+// record adds a group to a list, and returns its number.
+func record(list *[]member, kind string, accounts []int32) int32 {
+	group := int32(1)
+	if n := len(*list); n > 0 {
+		group += (*list)[n-1].group
+	}
 	for _, a := range accounts {
-		*list = append(*list, member{a, w.groups, kind})
+		*list = append(*list, member{a, group, kind})
 	}
+	return group
 }
-
-func (w *world) chance(p float64) bool { return w.Float64() < p }
-
-// round rounds up or down at random, keeping the mean.
-func (w *world) round(x float64) int { return int(x + w.Float64()) }
-
-// skewed picks from 0..n-1, favouring the low end.
-func (w *world) skewed(n int) int { return int(math.Pow(w.Float64(), 2.5) * float64(n)) }
-
-// between picks from lo to hi, evenly on a log scale.
-func (w *world) between(lo, hi int) int {
-	return int(float64(lo) * math.Pow(float64(hi+1)/float64(lo), w.Float64()))
-}
-
-func pick[T any](w *world, from []T) T { return from[w.IntN(len(from))] }

@@ -36,7 +36,7 @@ func TestGeneratedTablesAreSound(t *testing.T) {
 			low++
 		}
 	}
-	if bad := len(rows["truth.csv"]); len(opened) != 10_000 || bad < 990 || bad > 1000 || len(kinds) != 7 || low < 430 || low > 570 {
+	if bad := len(rows["truth.csv"]); len(opened) != 10_000 || bad < 990 || bad > 1000 || len(kinds) != 17 || low < 430 || low > 570 {
 		t.Errorf("%d accounts, %d bad, %d of them with low ids, kinds %v", len(opened), bad, low, kinds)
 	}
 	if !reflect.DeepEqual(rows, tables(t, options)) {
