@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"ids", "table"},
 	{"graph", "internal/words"},
 	{"graphio", "event", "metric", "generate", "method"},
-	{"method/components", "method/modularity", "method/dense"},
+	{"method/components", "method/modularity", "method/dense", "bench/recipe"},
 	{"link"},
 	{"ring"},
 	{"internal/store"},
