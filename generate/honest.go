@@ -36,12 +36,12 @@ func (w *world) addCommunities() {
 
 // addStrangers adds the people, crooks among them, who share an identifier by accident.
 func (w *world) addStrangers() {
-	w.fill(0.06, 8, 200, "cafe", w.strangers, w.publicIP)
+	w.fill(0.06, 12, 200, "cafe", w.strangers, w.publicIP)
 	w.fill(0.04, 30, 1500, "VPN", w.strangers, w.vpn)
-	w.fill(0.008, 8, 120, "kiosk", w.strangers, w.kiosk)
+	w.fill(0.004, 8, 120, "kiosk", w.strangers, w.kiosk)
 	w.fill(0.03, 8, 250, "parcel locker", w.strangers, w.parcelLocker)
-	w.fill(0.12, 2, 3, "leased IP", w.strangers, w.leasedIP)
-	w.fill(0.2, 2, 2, "visit to a friend", w.strangers, func(pair []int32) { w.visit(pair[:1], 0, w.accounts[pair[1]].ip) })
+	w.fill(0.08, 2, 3, "leased IP", w.strangers, w.leasedIP)
+	w.fill(0.12, 2, 2, "visit to a friend", w.strangers, func(pair []int32) { w.visit(pair[:1], 0, w.accounts[pair[1]].ip) })
 }
 
 func (w *world) strangers(n int) []int32 { return w.distinct(several(n, w.anyone)) }
@@ -106,13 +106,19 @@ func (w *world) invitedFriends(group []int32) {
 	w.friends(group)
 }
 
-// intake opens some of a group's accounts within the given time, at its IP.
-func (w *world) intake(group []int32, ip identifier, share float64, length int) {
-	start := w.Int32N(period - int32(length))
-	w.makeAlike(group, w.uniform(0.2, 0.8))
-	for _, m := range group {
-		if a := &w.accounts[m]; w.chance(share) {
-			a.opened, a.signupIP = start+w.Int32N(int32(length)), ip
+// intake has a place's people use its IP, and some sign up there. Most come one by one,
+// but a third of places have taken on a class or a team within the given time.
+func (w *world) intake(group []int32, share float64, length int) {
+	ip, start, cohort := w.newIP(), w.Int32N(period-int32(length)), 0
+	if w.chance(0.33) {
+		cohort = min(len(group)/2, w.between(5, 30))
+		w.makeAlike(group[:cohort], w.uniform(0.3, 0.9))
+	}
+	for i, m := range group {
+		if a := &w.accounts[m]; i < cohort {
+			a.opened, a.signupIP = start+w.within(length), ip
+		} else if w.chance(share) {
+			a.signupIP = ip
 		}
 		for range 1 + w.IntN(3) {
 			w.login(m, w.later(m), 0, ip)
@@ -121,7 +127,7 @@ func (w *world) intake(group []int32, ip identifier, share float64, length int) 
 }
 
 func (w *world) office(group []int32) {
-	w.intake(group, w.newIP(), 0.6*w.Float64(), w.between(day, 14*day))
+	w.intake(group, 0.6*w.Float64(), w.between(day, 14*day))
 	card, address := w.fresh(), w.newAddress()
 	if !w.chance(0.4) {
 		card = 0
@@ -140,7 +146,7 @@ func (w *world) office(group []int32) {
 }
 
 func (w *world) campus(group []int32) {
-	w.intake(group, w.newIP(), 0.4+0.4*w.Float64(), w.between(4*day, 21*day))
+	w.intake(group, 0.4+0.4*w.Float64(), w.between(4*day, 21*day))
 	halls := several(1+len(group)/80, w.newAddress)
 	for _, m := range group {
 		if w.chance(0.3) {
@@ -165,7 +171,7 @@ func (w *world) publicIP(group []int32) { w.visit(group, 0, w.newIP()) }
 // vpn sends its users out through a few addresses of one subnet.
 func (w *world) vpn(group []int32) {
 	subnet := w.newSubnet()
-	exits := several(w.between(1, 8), func() identifier { return w.ipIn(subnet) })
+	exits := several(1+len(group)/w.between(30, 300), func() identifier { return w.ipIn(subnet) })
 	for _, m := range group {
 		w.login(m, w.later(m), 0, pick(w, exits))
 	}

@@ -22,23 +22,26 @@ var ringKinds = []struct {
 	alwaysNew         bool
 	movesMoney        bool // and so needs no cashOut
 }{
-	{name: "device farm", plant: (*plot).deviceFarm, smallest: 5, largest: 50},
+	{name: "device farm", plant: (*plot).deviceFarm, smallest: 8, largest: 50},
 	{name: "cycle", plant: (*plot).cycle, smallest: 3, largest: 10, movesMoney: true},
-	{name: "card sharing", plant: (*plot).cardSharing, smallest: 5, largest: 50},
-	{name: "mules", plant: (*plot).mules, smallest: 4, largest: 20, movesMoney: true},
-	{name: "lockstep", plant: (*plot).lockstep, smallest: 5, largest: 30},
-	{name: "chain", plant: (*plot).chain, smallest: 4, largest: 40},
-	{name: "near identifiers", plant: (*plot).nearIdentifiers, smallest: 5, largest: 25},
-	{name: "split payments", plant: (*plot).splitPayments, smallest: 4, largest: 12, movesMoney: true},
-	{name: "sign-up burst", plant: (*plot).signupBurst, smallest: 5, largest: 40, alwaysNew: true},
+	{name: "card sharing", plant: (*plot).cardSharing, smallest: 8, largest: 50},
+	{name: "mules", plant: (*plot).mules, smallest: 4, largest: 16, movesMoney: true},
+	{name: "lockstep", plant: (*plot).lockstep, smallest: 6, largest: 26},
+	{name: "chain", plant: (*plot).chain, smallest: 8, largest: 50},
+	{name: "near identifiers", plant: (*plot).nearIdentifiers, smallest: 4, largest: 14},
+	{name: "split payments", plant: (*plot).splitPayments, smallest: 4, largest: 10, movesMoney: true},
+	{name: "sign-up burst", plant: (*plot).signupBurst, smallest: 8, largest: 60, alwaysNew: true},
 }
 
 func (w *world) plantRings() {
 	left := work.Sequence(w.reserved)
 	for i := 0; len(left) >= 4; i++ {
-		kind := ringKinds[i%len(ringKinds)]
-		size := min(len(left), w.between(kind.smallest, min(kind.largest, len(w.accounts)/150+6)))
-		p := &plot{world: w, members: left[:size], aged: i%2 == 1 && !kind.alwaysNew, length: int32(w.between(6*hour, 40*day))}
+		kind, aged := ringKinds[i%len(ringKinds)], i%2 == 1
+		if aged && kind.alwaysNew {
+			continue
+		}
+		size := min(len(left), w.between(kind.smallest, min(kind.largest, len(w.accounts)/150+8)))
+		p := &plot{world: w, members: left[:size], aged: aged, length: int32(w.between(6*hour, 40*day))}
 		p.start, left = period/3+w.Int32N(period*2/3-p.length-runway), left[size:]
 		name := kind.name
 		if p.aged {
@@ -54,14 +57,21 @@ func (w *world) plantRings() {
 	}
 }
 
+// open dates the accounts. Old ones were taken over one by one, or opened in a batch and left to age.
 func (p *plot) open() {
+	batch, length := p.aged && p.chance(0.7), p.between(day, 20*day)
+	start := p.Int32N(p.start - 3*month)
 	for _, m := range p.members {
 		a := &p.accounts[m]
-		if !p.aged {
+		switch a.fake = !p.aged || batch; {
+		case !p.aged:
 			a.opened = p.during()
-		}
-		for p.aged && a.opened >= p.start {
-			a.opened = p.signupTime()
+		case batch:
+			a.opened = start + p.within(length)
+		default:
+			for a.opened >= p.start {
+				a.opened = p.signupTime()
+			}
 		}
 	}
 }
@@ -71,10 +81,17 @@ func (p *plot) during() int32 { return p.start + p.Int32N(p.length) }
 // ready is a time, at most the given seconds after the last account was opened.
 func (p *plot) ready(seconds int) int32 { return p.start + p.length + p.within(seconds) }
 
-// careful members, about one in ten, leave no trace of the ring.
-func (p *plot) careless() bool { return p.chance(0.9) }
+// careful members, about one in twenty, leave no trace of the ring.
+func (p *plot) careless() bool { return p.chance(0.95) }
 
-func (p *plot) outsider(time int32) int32 { return p.openBy(time, p.reserved) }
+// outsider picks an account that is in no ring.
+func (p *plot) outsider(time int32) int32 {
+	for {
+		if a := p.openBy(time); int(a) >= p.reserved {
+			return a
+		}
+	}
+}
 
 // cashOut sends takings to one member.
 func (p *plot) cashOut() {
@@ -109,7 +126,7 @@ func (p *plot) camouflage() {
 		for range p.round(effort * p.ExpFloat64()) {
 			p.order(m, p.ready(runway), 0, 0)
 		}
-		for range p.round(effort * p.ExpFloat64() / 2) {
+		for range p.round(effort * p.ExpFloat64() / 3) {
 			if time := p.ready(runway); p.chance(0.5) {
 				p.send(m, p.outsider(time), time, p.sum())
 			} else {

@@ -45,6 +45,7 @@ type account struct {
 	email                        string
 	phone, address, card, device identifier
 	ip, signupIP, carrier        identifier
+	fake                         bool // no person is behind it
 	traits
 }
 
@@ -281,13 +282,20 @@ func (w *world) take(n int) (accounts []int32) {
 	return accounts
 }
 
-func (w *world) anyone() int32 { return w.Int32N(int32(len(w.accounts))) }
+// anyone picks an account for a part in honest life, in which fake ones seldom have any.
+func (w *world) anyone() int32 {
+	for {
+		if a := w.IntN(len(w.accounts)); !w.accounts[a].fake || w.chance(0.1) {
+			return int32(a)
+		}
+	}
+}
 
-// openBy picks an account, from the given one up, that is open at the given time.
+// openBy picks an account that is open at the given time.
 // In a tiny world there may be none; buy and send then drop the rows.
-func (w *world) openBy(time int32, from int) (a int32) {
+func (w *world) openBy(time int32) (a int32) {
 	for range 200 {
-		if a = int32(from + w.IntN(len(w.accounts)-from)); w.accounts[a].opened <= time {
+		if a = w.anyone(); w.accounts[a].opened <= time {
 			break
 		}
 	}

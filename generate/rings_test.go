@@ -30,6 +30,15 @@ func TestGeneratedTablesAreSound(t *testing.T) {
 			t.Fatalf("%v is before its account was opened", row)
 		}
 	}
+	for _, row := range rows["transfers.csv"] {
+		if row[0] == row[1] || row[2] < opened[row[0]] || row[2] < opened[row[1]] || number(row[3]) <= 0 {
+			t.Fatalf("%v is not a payment between two open accounts", row)
+		}
+	}
+	transfers := len(rows["transfers.csv"])
+	if all := len(opened) + len(rows["logins.csv"]) + len(rows["orders.csv"]) + transfers; all < 85_000 || all > 95_000 || transfers < 15_000 || transfers > 20_000 {
+		t.Errorf("%d rows, %d of them transfers", all, transfers)
+	}
 	low := 0
 	for _, row := range rows["truth.csv"] {
 		if kinds[row[2]] = true; row[0] < "u0005000" {
@@ -46,7 +55,7 @@ func TestGeneratedTablesAreSound(t *testing.T) {
 
 func TestExtremeSettings(t *testing.T) {
 	for seed := range uint64(30) {
-		if rows := tables(t, Rings{Accounts: 200, FraudShare: 0.3 * float64(seed%2), Seed: seed}); (len(rows["truth.csv"]) > 0) != (seed%2 == 1) {
+		if rows := tables(t, Rings{Accounts: 200, FraudShare: 0.3 * float64(seed%2), Seed: seed}); (len(rows["truth.csv"]) > 0) != (seed%2 == 1) || seed%2 == 0 && len(rows["victims.csv"]) > 0 {
 			t.Errorf("seed %d: %d bad accounts", seed, len(rows["truth.csv"]))
 		}
 	}

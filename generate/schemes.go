@@ -107,7 +107,7 @@ func (p *plot) victim(time int32) int32 {
 // splitPayments has each member pay a collector in like pieces, as if to stay under a limit.
 func (p *plot) splitPayments() {
 	limit, span := pick(p.world, []int32{100_00, 200_00, 500_00, 1000_00}), p.between(day, 30*day)
-	spread := pick(p.world, []float64{0, 0, 0.01, 0.04})
+	spread := pick(p.world, []float64{0, 0, 0, 0.01, 0.04})
 	for _, m := range p.members[1:] {
 		for range p.between(1, 2) {
 			start, length, piece := p.ready(span), p.between(20*minute, 20*hour), roundUp(scale(limit, p.uniform(0.8, 0.95)), 100)

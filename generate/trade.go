@@ -8,7 +8,7 @@ func (w *world) addTrade() {
 		var start int32
 		w.fill(share, smallest, largest, kind, func(n int) []int32 {
 			start = w.daytime(max(period/8, w.signupTime()))
-			return w.distinct(several(n, func() int32 { return w.openBy(start, 0) }))
+			return w.distinct(several(n, func() int32 { return w.openBy(start) }))
 		}, func(group []int32) { tie(group, start) })
 	}
 	hunters := w.strangers(len(w.accounts)/250 + 3)
@@ -22,7 +22,7 @@ func (w *world) addTrade() {
 	w.fill(0.04, 2, 2, "refund", w.strangers, w.refund)
 	w.fill(0.04, 2, 2, "loan", w.strangers, w.loan)
 	w.fill(0.25, 3, 8, "friends", w.strangers, w.friends)
-	w.fill(0.25, 6, 200, "small seller", w.strangers, w.smallSeller)
+	w.fill(0.25, 6, 100, "small seller", w.strangers, w.smallSeller)
 }
 
 // daytime is a waking hour of the day after the given time.
