@@ -32,6 +32,16 @@ func (p Partition) Sizes() []int32 {
 	return sizes
 }
 
+// Groups lists the nodes of each community, in increasing order.
+func (p Partition) Groups() [][]int32 {
+	grouped := radix.Group(p, p.Count())
+	groups := make([][]int32, grouped.Len())
+	for c := range groups {
+		groups[c] = slices.Clip(grouped.Of(c))
+	}
+	return groups
+}
+
 // Compact returns p numbered from 0 without gaps, in the order of each
 // community's first node. Each unassigned node becomes a community of its own.
 func (p Partition) Compact() Partition {

@@ -45,22 +45,30 @@ func (l Link) Other(account int32) int32 { return l.A ^ l.B ^ account }
 // Evidence is the weighted graph of accounts, with the facts behind it.
 type Evidence struct {
 	*event.Events
-	Shared   []*Sharing // one for each link field
+	Shared   []*Sharing // one for each link field, then for each field of near values
 	Targets  []*Sharing // one for each target field
 	Partners []Pair     // accounts that paid or referred one another, sorted
 	Links    []Link     // sorted by A and B, each pair once
 	Allowed  []bool     // by account: it links nobody; nil when none is
+	Clues    Clues
 	Warnings []string
 
-	opened     timeline
+	exact      int // how many of Shared are not near
+	allow      *allowList
+	opened     Timeline
 	households []Pair // sorted pairs that share a small address; the transfer clue reads what the small-value clue found
 }
 
-// Build weighs the links among the accounts of events.
-func Build(ctx context.Context, events *event.Events, allowed []event.Allowed) (*Evidence, error) {
+// Build weighs the links among the accounts of events, by the given clues or else by all.
+func Build(ctx context.Context, events *event.Events, allowed []event.Allowed, clues ...Clue) (*Evidence, error) {
 	e, err := Share(ctx, events, allowed)
 	if err != nil {
 		return nil, err
+	}
+	if e.Clues = clues; e.Clues.Has(NearValues) {
+		if err := e.shareNear(ctx); err != nil {
+			return nil, err
+		}
 	}
 	work.Report(ctx, "weighing links", 0, 0)
 	fields, err := e.summarise(ctx)
@@ -68,8 +76,14 @@ func Build(ctx context.Context, events *event.Events, allowed []event.Allowed) (
 		return nil, err
 	}
 	var parts [][]Link
-	for _, clue := range []func(context.Context, []*fieldSummary) ([][]Link, error){e.smallValueLinks, e.busyValueLinks, e.transferLinks} {
-		links, err := clue(ctx, fields)
+	for _, step := range []struct {
+		clue  Clue
+		weigh func(context.Context, []*fieldSummary) ([][]Link, error)
+	}{{SharedValues, e.smallValueLinks}, {SharedValues, e.busyValueLinks}, {NearValues, e.nearValueLinks}, {Dealings, e.transferLinks}} {
+		if !e.Clues.Has(step.clue) {
+			continue
+		}
+		links, err := step.weigh(ctx, fields)
 		if err != nil {
 			return nil, err
 		}
@@ -83,12 +97,12 @@ func Build(ctx context.Context, events *event.Events, allowed []event.Allowed) (
 func Share(ctx context.Context, events *event.Events, allowed []event.Allowed) (*Evidence, error) {
 	work.Report(ctx, "finding shared values", 0, 0)
 	allow := newAllowList(events, allowed)
-	e := &Evidence{Events: events, Allowed: allow.accounts}
+	e := &Evidence{Events: events, Allowed: allow.accounts, allow: allow}
 	all := make([]*Sharing, len(events.Fields))
 	var jobs []func() error
 	for i, f := range events.Fields {
 		jobs = append(jobs, func() (err error) {
-			all[i], err = share(ctx, f, allow)
+			all[i], err = share(ctx, f, events.Accounts.Len(), allow)
 			return err
 		})
 	}
@@ -106,20 +120,29 @@ func Share(ctx context.Context, events *event.Events, allowed []event.Allowed) (
 			e.Shared = append(e.Shared, s)
 		}
 	}
-	e.Warnings = allow.warnings()
+	e.exact, e.Warnings = len(e.Shared), allow.warnings()
 	return e, nil
 }
+
+// IsAllowed reports whether the account links nobody.
+func (e *Evidence) IsAllowed(account int32) bool { return e.Allowed != nil && e.Allowed[account] }
 
 // OpenedShare is the share of all accounts that were opened from a's opening to b's.
 func (e *Evidence) OpenedShare(a, b int32) float64 {
 	return float64(span(e.opened.moments[a], e.opened.moments[b])) / e.opened.total
 }
 
+// OpenedChance is the chance that an account, other than n being judged, was
+// opened from a's opening to b's. It is at most a half, and that without times.
+func (e *Evidence) OpenedChance(a, b int32, n int) float64 {
+	return e.opened.between(e.opened.moments[a], e.opened.moments[b], int32(n))
+}
+
 // OpenedInARow reports whether n accounts, from a to b, were opened with next to
 // nobody else in between, as by one person or a script at one sitting.
 func (e *Evidence) OpenedInARow(a, b int32, n int) bool {
 	const sitting = 1e-4 // of all openings: under two hours in two years
-	chance := e.opened.between(e.opened.moments[a], e.opened.moments[b], int32(n))
+	chance := e.OpenedChance(a, b, n)
 	return chance < 0.01 && chance <= max(sitting, 2.5/e.opened.total)
 }
 

@@ -91,7 +91,7 @@ func TestTimelineAgreesWithCounting(t *testing.T) {
 	for i := range times {
 		times[i] = table.Time(r.IntN(200)-50) * 1000
 	}
-	line := newTimeline(append(times, table.NoTime))
+	line := NewTimeline(append(times, table.NoTime))
 	for range 500 {
 		i, j, within := r.IntN(300), r.IntN(300), 0
 		for _, t := range times {

@@ -21,6 +21,7 @@ type Sharing struct {
 	First    []table.Time // when each first used the value
 	Numbers  []int32      // by the field's own number of a value: its number here, or ids.None
 	Lone     int          // values that one account holds
+	Held     []int32      // by account: how many values it holds, shared or not; nil for places, targets and near values
 	Dropped  []Dropped
 }
 
@@ -56,7 +57,7 @@ type use struct {
 
 // share groups a field's rows by value. Most values have one holder, and those
 // are set aside in the first pass, before anything is sorted.
-func share(ctx context.Context, f *event.Field, allow *allowList) (*Sharing, error) {
+func share(ctx context.Context, f *event.Field, accounts int, allow *allowList) (*Sharing, error) {
 	s := &Sharing{Field: f}
 	shared, rows := s.findShared(allow)
 	f.Values.Sort(shared, ids.Scrambled)
@@ -86,7 +87,22 @@ func share(ctx context.Context, f *event.Field, allow *allowList) (*Sharing, err
 	}
 	end := s.Start[len(kept)]
 	s.Values, s.Start, s.Accounts, s.First = f.Values.Pick(kept), s.Start[:len(kept)+1], s.Accounts[:end], s.First[:end]
+	if !f.Target && !f.Kind.IsPlace() && f.Near == "" {
+		s.countHeld(rows, accounts)
+	}
 	return s, nil
+}
+
+func (s *Sharing) countHeld(rows []valueRows, accounts int) {
+	s.Held = work.Large[int32](accounts)
+	for _, r := range rows {
+		if r.holder > 0 {
+			s.Held[r.holder-1]++
+		}
+	}
+	for _, a := range s.Accounts {
+		s.Held[a]++
+	}
 }
 
 type valueRows struct {

@@ -37,7 +37,7 @@ type smallBatch struct {
 // exactly those fields: a card with an address and an IP is a family, and
 // common; a card and nothing else is not.
 func (e *Evidence) smallValueLinks(ctx context.Context, fields []*fieldSummary) ([][]Link, error) {
-	n := e.Accounts.Len()
+	n, fields := e.Accounts.Len(), fields[:e.exact]
 	start, holdings := smallHoldings(n, fields)
 	var addresses pattern
 	for _, f := range fields {
@@ -137,7 +137,7 @@ func meet(meetings []meeting, holdings []holding, fields []*fieldSummary) []meet
 // weight still lacks the rarity of their pattern.
 func (e *Evidence) pairLink(a int32, meetings []meeting, p, addresses pattern, fields []*fieldSummary) Link {
 	b, best := meetings[0].other, Link{Weight: float32(math.Inf(-1))}
-	opened := e.opened.between(e.opened.moments[a], e.opened.moments[b], 2)
+	opened := e.OpenedChance(a, b, 2)
 	severalFields := p&(p-1) != 0
 	for _, m := range meetings {
 		f := fields[m.field]

@@ -65,7 +65,7 @@ func (e *Evidence) Survey() Survey {
 		s.Rows += t.Rows()
 		s.Tables = append(s.Tables, TableSurvey{t.Source, e.TableName(t), t.SHA256, t.Rows(), t.Guessed, append([]string{}, t.Unused...)})
 	}
-	for _, shared := range e.Shared {
+	for _, shared := range e.Exact() {
 		f := FieldSurvey{Name: shared.Field.Name, Kind: shared.Field.Kind, Values: shared.Lone + shared.Len(), Shared: shared.Len(), Hubs: []Hub{}}
 		for _, c := range shared.Field.Columns {
 			f.Columns = append(f.Columns, e.TableName(c.Table)+": "+c.Name)

@@ -13,14 +13,15 @@ type moment struct{ before, through int32 }
 
 var unknownMoment = moment{-1, -1}
 
-// timeline places times among the others of their sort. Its content is a count
+// Timeline places times among the others of their sort. Its content is a count
 // for each distinct time, so the timelines of parts of the data would merge exactly.
-type timeline struct {
+type Timeline struct {
 	moments []moment // beside the times given
 	total   float64
 }
 
-func newTimeline(times []table.Time) timeline {
+// NewTimeline places each of the times.
+func NewTimeline(times []table.Time) Timeline {
 	keys, items := work.Large[uint64](len(times))[:0], work.Large[int32](len(times))[:0]
 	earliest, steps := table.NoTime, uint64(0)
 	for _, t := range times {
@@ -35,7 +36,7 @@ func newTimeline(times []table.Time) timeline {
 		keys[i] /= 1000
 	}
 	radix.Sort(keys, items)
-	line := timeline{work.Filled(len(times), unknownMoment), float64(len(keys))}
+	line := Timeline{work.Filled(len(times), unknownMoment), float64(len(keys))}
 	for lo, hi := range radix.Runs(keys) {
 		for _, i := range items[lo:hi] {
 			line.moments[i] = moment{int32(lo), int32(hi)}
@@ -50,9 +51,14 @@ func span(a, b moment) int32 { return max(a.through, b.through) - min(a.before, 
 // between is the chance that a time falls from a to b, at most a half. The own
 // times of the accounts being judged are left out, or in a small data set a
 // ring would explain its own burst.
-func (line timeline) between(a, b moment, own int32) float64 {
+func (line Timeline) between(a, b moment, own int32) float64 {
 	if a == unknownMoment || b == unknownMoment {
 		return 0.5
 	}
 	return min(0.5, float64(max(0, span(a, b)-own)+1)/line.total)
+}
+
+// Chance is the share of all times, less those two, that lie from the i-th given to the j-th; at most a half.
+func (line Timeline) Chance(i, j int32) float64 {
+	return line.between(line.moments[i], line.moments[j], 2)
 }

@@ -49,7 +49,7 @@ func (e *Evidence) transferLinks(ctx context.Context, _ []*fieldSummary) ([][]Li
 	return work.Gather(ctx, len(e.Partners), 1<<15, func(_, lo, hi int) (links []Link) {
 		for i := lo; i < hi; i++ {
 			p := e.Partners[i]
-			closeness := -math.Log(2 * e.opened.between(e.opened.moments[p.A], e.opened.moments[p.B], 2))
+			closeness := -math.Log(2 * e.OpenedChance(p.A, p.B, 2))
 			busier := int(max(degree[p.A], degree[p.B]))
 			weight := transferBonus + rarity(active, busier+1, len(degree)) - math.Log(float64(busier)) + closeness
 			if _, atHome := slices.BinarySearchFunc(e.households, p, comparePairs); atHome {

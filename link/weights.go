@@ -46,7 +46,7 @@ type fieldSummary struct {
 	index         int
 	place         bool
 	accounts      int      // in the whole run
-	used          timeline // of first uses, beside Sharing.First
+	used          Timeline // of first uses, beside Sharing.First
 	crowded       int      // holdings on values that have a run of accounts: most for IPs, few for cards
 	crowdedValues int
 }
@@ -55,11 +55,11 @@ func (e *Evidence) summarise(ctx context.Context) ([]*fieldSummary, error) {
 	fields := make([]*fieldSummary, len(e.Shared))
 	err := work.Each(ctx, len(fields)+1, func(_, i int) {
 		if i == len(fields) {
-			e.opened = newTimeline(e.Opened)
+			e.opened = NewTimeline(e.Opened)
 			return
 		}
 		s := e.Shared[i]
-		f := &fieldSummary{Sharing: s, index: i, accounts: len(e.Opened), place: s.Field.Kind.IsPlace(), used: newTimeline(s.First)}
+		f := &fieldSummary{Sharing: s, index: i, accounts: len(e.Opened), place: s.Field.Kind.IsPlace(), used: NewTimeline(s.First)}
 		for v := range int32(s.Len()) {
 			if n := len(s.Holders(v)); n >= run {
 				f.crowded, f.crowdedValues = f.crowded+n, f.crowdedValues+1

@@ -31,6 +31,14 @@ const (
 	Steps    Clock = "steps"    // numbers below 10^8, in the data's own unit
 )
 
+// Day is the length of a day. Where times are steps, a step is taken to be one.
+func (c Clock) Day() Time {
+	if c == Steps {
+		return 1000
+	}
+	return 24 * 3600_000
+}
+
 // Format writes t for people and for sorting.
 func (c Clock) Format(t Time) string {
 	switch {

@@ -71,7 +71,7 @@ func (x *Index) Values(yield func(Value) bool) {
 
 // WriteIndex writes the index of a run.
 func WriteIndex(w io.Writer, e *link.Evidence, q *ring.Queue) error {
-	x := Index{AccountText: e.Accounts.Text, AccountEnds: e.Accounts.Ends, AccountsAreCards: e.AccountsAreCards, Known: q.Known, FieldCount: len(e.Shared)}
+	x := Index{AccountText: e.Accounts.Text, AccountEnds: e.Accounts.Ends, AccountsAreCards: e.AccountsAreCards, Known: q.Known, FieldCount: len(e.Exact())}
 	for a, allowed := range e.Allowed {
 		if allowed {
 			x.Allowed = append(x.Allowed, int32(a))
@@ -84,7 +84,7 @@ func WriteIndex(w io.Writer, e *link.Evidence, q *ring.Queue) error {
 	buffered := bufio.NewWriter(io.MultiWriter(w, sum))
 	encoder := gob.NewEncoder(buffered)
 	err := encoder.Encode(x)
-	for _, s := range e.Shared {
+	for _, s := range e.Exact() {
 		if err == nil {
 			err = encoder.Encode(indexField(s))
 		}

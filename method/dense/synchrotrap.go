@@ -1,0 +1,128 @@
+package dense
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// SynchroTrapOptions say when two accounts are linked.
+type SynchroTrapOptions struct {
+	Window     table.Time // two actions on one object match when at most this far apart
+	Nearest    int        // and when at most this many places apart, which bounds the cost of a hot object
+	Matches    int        // the fewest objects on which a linked pair matches
+	Similarity float64    // the least Jaccard index: objects matched, over objects that either acted on
+	Surprise   float64    // the least surprise of the matches, in nats; −Inf for no such test
+	Smallest   int        // the fewest accounts in a group
+}
+
+// DefaultSynchroTrap links by surprise, not by similarity, which camouflage dilutes.
+func DefaultSynchroTrap() SynchroTrapOptions {
+	return SynchroTrapOptions{Window: 48 * 3600_000, Nearest: 10, Matches: 2, Surprise: 3, Smallest: 3}
+}
+
+// SynchroTrap links accounts that act on the same objects at the same times, and
+// returns the connected groups. hot counts the actions whose window held more
+// than Nearest later ones.
+//
+// Paper: Cao, Yang, Yu and Palow (2014), doi:10.1145/2660267.2660269.
+// Cost: O(Nearest · actions), however hot an object is.
+// Unlike the paper, a pair matches at most once on an object, so that a shared
+// subscription is one match; and its matches can be tested against chance. A match
+// k places apart has the surprise ln(M / 2k·d·d′), with M actions in all and d, d′
+// objects for the two accounts; from the sum comes ln(accounts), for the choice of partner.
+func (x *Actions) SynchroTrap(ctx context.Context, o SynchroTrapOptions) (groups [][]int32, hot int, err error) {
+	if o.Window < 0 || o.Nearest < 1 || o.Matches < 1 || o.Smallest < 2 {
+		return nil, 0, errors.New("SynchroTrap needs a window of 0 or more, Nearest and Matches of 1 or more, and Smallest of 2 or more")
+	}
+	sets := graph.NewSets(len(x.Breadth))
+	matchers := work.NewPerWorker(ctx, func() *matcher { return &matcher{Actions: x, SynchroTrapOptions: o} })
+	cut, err := work.Gather(ctx, len(sets), 2048, func(worker, lo, hi int) (hot int) {
+		m := matchers.Get(worker)
+		for a := int32(lo); a < int32(hi); a++ {
+			if int(x.Breadth[a]) >= o.Matches {
+				hot += m.meet(a)
+				m.link(a, sets)
+			}
+		}
+		return hot
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, count := range cut {
+		hot += count
+	}
+	return sets.Partition().Prune(o.Smallest).Groups(), hot, nil
+}
+
+// matcher holds one account's meetings with accounts of higher numbers.
+type matcher struct {
+	*Actions
+	SynchroTrapOptions
+	meetings []meeting
+}
+
+type meeting struct{ other, object, places int32 }
+
+func (m *matcher) meet(a int32) (hot int) {
+	m.meetings = m.meetings[:0]
+	reach := int32(min(m.Nearest, m.Len()))
+	for _, i := range m.Of(a) {
+		object := m.Objects[i]
+		for j := i - 1; j >= max(m.Start[object], i-reach) && m.within(j, i, m.Window); j-- {
+			if m.Accounts[j] > a {
+				m.meetings = append(m.meetings, meeting{m.Accounts[j], object, i - j})
+			}
+		}
+		for j := i + 1; j < m.Start[object+1] && m.within(i, j, m.Window); j++ {
+			if j-i > reach {
+				hot++
+				break
+			}
+			if m.Accounts[j] > a {
+				m.meetings = append(m.meetings, meeting{m.Accounts[j], object, j - i})
+			}
+		}
+	}
+	return hot
+}
+
+func (m *matcher) link(a int32, sets graph.Sets) {
+	meetings := m.meetings
+	if m.Matches > 1 {
+		meetings = repeated(meetings)
+	}
+	slices.SortStableFunc(meetings, func(p, q meeting) int { return int(p.other - q.other) })
+	for i := 0; i < len(meetings); {
+		b, matches, surprise := meetings[i].other, 0, -math.Log(float64(m.active))
+		for i < len(meetings) && meetings[i].other == b {
+			object, places := meetings[i].object, meetings[i].places
+			for ; i < len(meetings) && meetings[i].other == b && meetings[i].object == object; i++ {
+				places = min(places, meetings[i].places)
+			}
+			matches++
+			surprise += math.Log(float64(m.Len()) / (2 * float64(places) * float64(m.Breadth[a]) * float64(m.Breadth[b])))
+		}
+		if matches >= m.Matches && surprise >= m.Surprise && float64(matches) >= m.Similarity*float64(int(m.Breadth[a]+m.Breadth[b])-matches) {
+			sets.Join(a, b)
+		}
+	}
+}
+
+// repeated drops most meetings with accounts that are met only once, which is
+// nearly all of them, by a filter small enough to stay in the nearest cache.
+func repeated(meetings []meeting) []meeting {
+	var once, twice [64]uint64
+	for _, m := range meetings {
+		word, bit := m.other>>6&63, uint64(1)<<(m.other&63)
+		twice[word] |= once[word] & bit
+		once[word] |= bit
+	}
+	return slices.DeleteFunc(meetings, func(m meeting) bool { return twice[m.other>>6&63]>>(m.other&63)&1 == 0 })
+}

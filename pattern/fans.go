@@ -1,0 +1,67 @@
+package pattern
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
+)
+
+const (
+	fewestInFan = 4
+	fanPause    = 3    // days without a payment end a burst
+	briefFan    = 0.15 // the largest share of all payments that may fall within a burst
+)
+
+// findFans finds accounts that many paid, or that paid many, in one burst. A gift
+// collection has just that shape, so only the size of the amounts gives it strength.
+func (p *payments) findFans(ctx context.Context, f *Found) error {
+	parts, err := work.Gather(ctx, p.made.Len(), 4096, func(_, lo, hi int) (found []*Pattern) {
+		for a := int32(lo); a < int32(hi); a++ {
+			for _, fan := range [2]*Pattern{p.fan(FanIn, a, p.received.Of(int(a))), p.fan(FanOut, a, p.made.Of(int(a)))} {
+				if fan != nil {
+					found = append(found, fan)
+				}
+			}
+		}
+		return found
+	})
+	f.Patterns = append(f.Patterns, work.Join(parts)...)
+	return err
+}
+
+func (p *payments) fan(kind Kind, hub int32, own []int32) *Pattern {
+	if len(own) < fewestInFan {
+		return nil
+	}
+	var burst []int32
+	for lo, hi := 0, 0; lo < len(own); lo = hi {
+		for hi = lo + 1; hi < len(own) && p.all[own[hi]].time-p.all[own[hi-1]].time <= fanPause*p.day; hi++ {
+		}
+		if hi-lo > len(burst) {
+			burst = own[lo:hi]
+		}
+	}
+	if len(burst) < fewestInFan || 2*len(burst) < len(own) || p.clock.Chance(burst[0], burst[len(burst)-1]) > briefFan {
+		return nil
+	}
+	currency := p.all[burst[0]].currency
+	burst = p.substantial(slices.DeleteFunc(slices.Clone(burst), func(i int32) bool { return p.all[i].currency != currency || !(p.all[i].amount > 0) }))
+	pattern := &Pattern{Kind: kind, Clue: link.Fans}
+	for _, i := range burst {
+		x := p.all[i]
+		pattern.Members = append(pattern.Members, Member{x.from ^ x.to ^ hub, hub, Core, 1 + p.sizes.largeness(currency, x.amount, len(burst))})
+	}
+	if len(pattern.settle().Members) < fewestInFan {
+		return nil
+	}
+	// One account is the cause of it all, so the payments are not separate evidence.
+	pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members), float64(len(pattern.Members))/2, p.export(burst)
+	role := Core
+	if kind == FanIn {
+		role = Collector
+	}
+	pattern.Members = append(pattern.Members, Member{hub, pattern.Members[0].Account, role, pattern.Strength})
+	return pattern.settle()
+}

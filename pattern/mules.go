@@ -1,0 +1,195 @@
+package pattern
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
+)
+
+const (
+	leastMule = 3.5 // the least joint surprise of an account's passages
+	// A payment under this share of the mean on its side of a passage is everyday life that fell in between.
+	incidental = 0.25
+	// A payer who funds this many mules is running them, and no victim.
+	fewestFunded = 3
+	// Mules with a payer or a payee in common work together if they are at most this many days apart.
+	longestLull = 30
+)
+
+// relay is a passage, with the joint surprise of all its account's.
+type relay struct {
+	passage
+	strength float64
+}
+
+// findMules joins passages into flows. One passage may be chance, or a gift
+// collected and handed over; passages that feed one another, or that have a
+// private payer or payee in common, are neither.
+func (p *payments) findMules(ctx context.Context, f *Found) error {
+	scratch := work.NewPerWorker[[]passage](ctx, nil)
+	parts, err := work.Gather(ctx, p.made.Len(), 2048, func(worker, lo, hi int) (relays []relay) {
+		for a := int32(lo); a < int32(hi); a++ {
+			if passages, strength := p.passagesOf(a, scratch.Get(worker)); strength >= leastMule {
+				for _, x := range passages {
+					x.in, x.out = p.substantial(x.in), p.substantial(x.out)
+					relays = append(relays, relay{x, strength})
+				}
+			}
+		}
+		return relays
+	})
+	if err != nil {
+		return err
+	}
+	relays := work.Join(parts)
+	flows := p.joinRelays(relays)
+	patterns := make([]*Pattern, len(flows))
+	err = work.Ranges(ctx, len(flows), 64, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			patterns[i] = p.flow(link.Mules, pick(relays, flows[i]))
+		}
+	})
+	f.Patterns = append(f.Patterns, patterns...)
+	return err
+}
+
+func (p *payments) substantial(side []int32) []int32 {
+	if len(side) <= 1 {
+		return side
+	}
+	least := incidental * p.total(side) / float64(len(side))
+	return slices.DeleteFunc(slices.Clone(side), func(i int32) bool { return p.all[i].amount < least })
+}
+
+func (p *payments) total(chosen []int32) (sum float64) {
+	for _, i := range chosen {
+		sum += p.all[i].amount
+	}
+	return sum
+}
+
+// end is a relay's dealing with a payer or a payee.
+type end struct{ party, relay, payment int32 }
+
+func (p *payments) joinRelays(relays []relay) [][]int32 {
+	sets := graph.NewSets(len(relays))
+	var payers, payees, own []end
+	passedOn := map[int32]int32{} // by payment: the relay that it enters
+	for r, x := range relays {
+		for _, i := range x.in {
+			payers, passedOn[i] = append(payers, end{p.all[i].from, int32(r), i}), int32(r)
+		}
+		own = append(own, end{x.account, int32(r), x.out[0]})
+	}
+	for r, x := range relays {
+		for _, o := range x.out {
+			if next, ok := passedOn[o]; ok {
+				sets.Join(int32(r), next)
+			}
+			payees = append(payees, end{p.all[o].to, int32(r), o})
+		}
+	}
+	p.joinAt(own, nil, relays, sets)
+	p.joinAt(payers, p.payees, relays, sets)
+	p.joinAt(payees, p.payers, relays, sets)
+	return sets.Partition().Groups()
+}
+
+// joinAt joins relays that meet at one party, near in time and alike in size, unless its partners show it to be public.
+func (p *payments) joinAt(ends []end, partners []int32, relays []relay, sets graph.Sets) {
+	const alike, compared = 8, 4
+	slices.SortFunc(ends, func(x, y end) int {
+		return cmp.Or(int(x.party-y.party), cmp.Compare(p.all[x.payment].time, p.all[y.payment].time), int(x.payment-y.payment))
+	})
+	var mules []int32
+	for lo, hi := 0, 0; lo < len(ends); lo = hi {
+		for hi, mules = lo, mules[:0]; hi < len(ends) && ends[hi].party == ends[lo].party; hi++ {
+			mules = append(mules, relays[ends[hi].relay].account)
+		}
+		if partners != nil && isPublic(partners[ends[lo].party], len(distinct(mules))) {
+			continue
+		}
+		for j := lo + 1; j < hi; j++ {
+			for i := max(lo, j-compared); i < j; i++ {
+				x, y := p.all[ends[i].payment], p.all[ends[j].payment]
+				if y.time-x.time <= longestLull*p.day && x.amount <= alike*y.amount && y.amount <= alike*x.amount {
+					sets.Join(ends[i].relay, ends[j].relay)
+				}
+			}
+		}
+	}
+}
+
+// flow names the parts in connected relays, and the shape that they make.
+func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
+	pattern := &Pattern{Clue: clue}
+	var moved []int32
+	funds, collects := map[int32][]int32{}, map[int32][]int32{} // by payer and by payee: the mules
+	for _, x := range relays {
+		pattern.Members = append(pattern.Members, Member{x.account, p.all[x.out[0]].to, Mule, min(strongest, x.strength)})
+		for _, i := range x.in {
+			funds[p.all[i].from] = append(funds[p.all[i].from], x.account)
+		}
+		for _, o := range x.out {
+			collects[p.all[o].to] = append(collects[p.all[o].to], x.account)
+		}
+		moved = append(append(moved, x.in...), x.out...)
+	}
+	mules := Pattern{Members: slices.Clone(pattern.settle().Members)}
+	pattern.Strength = meanStrength(mules.Members)
+	pattern.Pieces, pattern.Payments = float64(len(mules.Members))-1, p.export(moved)
+	widestIn, widestOut := 0, 0
+	for payee, from := range collects {
+		from = distinct(from)
+		if widestIn = max(widestIn, len(from)); !isPublic(p.payers[payee], len(from)) {
+			pattern.Members = append(pattern.Members, Member{payee, from[0], Collector, mules.Member(from[0]).Strength})
+		}
+	}
+	for payer, to := range funds {
+		to = distinct(to)
+		switch widestOut = max(widestOut, len(to)); {
+		case isPublic(p.payees[payer], len(to)):
+		case len(to) >= fewestFunded:
+			pattern.Members = append(pattern.Members, Member{payer, to[0], Core, pattern.Strength})
+		default:
+			pattern.Victims = append(pattern.Victims, payer)
+		}
+	}
+	switch pattern.settle(); {
+	case comesBack(pattern.Payments):
+		pattern.Kind = Cycle
+		for i := range pattern.Members {
+			pattern.Members[i].Role = Core
+		}
+	case widestOut >= fewestFunded && len(pattern.Victims) < widestOut || len(collects) >= fewestFunded*len(mules.Members):
+		pattern.Kind = FanOut
+	case widestIn >= 2 || len(pattern.Victims) >= 3:
+		pattern.Kind = FanIn
+	default:
+		pattern.Kind = PassThrough
+	}
+	return pattern
+}
+
+// comesBack reports whether payments, in time order, carry money through two
+// accounts or more and back to the first payer.
+func comesBack(payments []Payment) bool {
+	origin := payments[0].From
+	hops := map[int32]int{origin: 0}
+	for i := range payments {
+		// Equal times are in no telling order, so each looks again at those before it.
+		for j := i; j >= max(0, i-16) && payments[j].Time == payments[i].Time; j-- {
+			x := payments[j]
+			if n, reached := hops[x.From]; reached && x.To == origin && n >= 2 {
+				return true
+			} else if _, seen := hops[x.To]; reached && !seen {
+				hops[x.To] = n + 1
+			}
+		}
+	}
+	return false
+}
