@@ -24,11 +24,13 @@ const TreeCut = "tree"
 
 // FindOptions describe a search for rings. Only Tables is required.
 type FindOptions struct {
-	Tables []event.Source
-	Known  []string        // confirmed bad accounts
-	Allow  []event.Allowed // harmless values and accounts
-	Method method.Method   // groups the accounts; nil is the tree cut
-	Seed   uint64          // for Method; the tree cut draws nothing at random
+	Tables  []event.Source
+	Known   []string        // confirmed bad accounts
+	Allow   []event.Allowed // harmless values and accounts
+	Only    link.Clues      // the clues to use; none is all that the columns allow
+	ByMoney bool            // rank by money at risk, not by score
+	Method  method.Method   // groups the linked accounts; nil is the tree cut
+	Seed    uint64          // for Method; the tree cut draws nothing at random
 }
 
 // Findings are the rings and leads of a search, with what was read.
@@ -49,16 +51,22 @@ func Find(ctx context.Context, options FindOptions) (*Findings, error) {
 			return nil, err
 		}
 	}
+	var err error
+	if len(options.Only) > 0 {
+		if options.Only, err = link.ParseClues(strings.Split(options.Only.String(), ", ")...); err != nil {
+			return nil, err
+		}
+	}
 	start := time.Now()
 	events, err := event.Read(ctx, options.Tables...)
 	if err != nil {
 		return nil, err
 	}
 	f := &Findings{ReadTime: time.Since(start), options: options}
-	if f.Evidence, err = link.Build(ctx, events, options.Allow); err != nil {
+	if f.Evidence, err = link.Build(ctx, events, options.Allow, options.Only...); err != nil {
 		return nil, err
 	}
-	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed}); err != nil {
+	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed, ByMoney: options.ByMoney}); err != nil {
 		return nil, err
 	}
 	f.Survey = f.Evidence.Survey()
@@ -120,17 +128,30 @@ func (f *Findings) Members() (n int) {
 	return n
 }
 
+// Strong is the number of rings of that grade.
+func (f *Findings) Strong() (n int) {
+	for _, r := range f.Rings {
+		if r.Grade == ring.Strong {
+			n++
+		}
+	}
+	return n
+}
+
 func (f *Findings) manifest(save SaveOptions) store.Manifest {
 	var allowed []string
 	for _, a := range f.options.Allow {
 		allowed = append(allowed, a.Field+"\t"+a.Value)
 	}
-	options := store.Options{Method: TreeCut, Seed: f.options.Seed, Known: digest(f.options.Known), Allow: digest(allowed), RawCSV: save.RawCSV}
+	options := store.Options{Method: TreeCut, Only: f.options.Only, ByMoney: f.options.ByMoney, Seed: f.options.Seed, Known: digest(f.options.Known), Allow: digest(allowed), RawCSV: save.RawCSV}
 	if m := f.options.Method; m != nil {
 		options.Method, options.MethodOptions = m.Spec().Name, method.Values(m)
 	}
-	return store.Manifest{Program: "ringfinder " + Version, Options: options, Thin: f.Thin, Survey: f.Survey,
-		Counts: store.Counts{Links: len(f.Evidence.Links), Rings: len(f.Rings), Members: f.Members(), Leads: len(f.Leads), Known: len(f.Known)}}
+	counts := store.Counts{Links: len(f.Evidence.Links), Rings: len(f.Rings), Members: f.Members(), Strong: f.Strong(), Leads: len(f.Leads), Known: len(f.Known)}
+	for _, r := range f.Rings {
+		counts.Victims += len(r.Victims)
+	}
+	return store.Manifest{Program: "ringfinder " + Version, Options: options, Thin: f.Thin, Caps: f.Caps, Survey: f.Survey, Counts: counts}
 }
 
 func digest(entries []string) *store.List {

@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"graphio", "event", "metric", "generate", "method"},
 	{"method/components", "method/modularity", "method/dense", "bench/recipe"},
 	{"link"},
+	{"pattern"},
 	{"ring"},
 	{"internal/store"},
 	{"internal/report", "review"},

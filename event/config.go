@@ -22,6 +22,9 @@ type Config struct {
 	Tables  []Source          `yaml:"tables"`
 	Known   string            `yaml:"known,omitempty"`
 	Allow   string            `yaml:"allow,omitempty"`
+	Only    Names             `yaml:"only,omitempty,flow"` // clues
+	Skip    Names             `yaml:"skip,omitempty,flow"`
+	Order   string            `yaml:"order,omitempty"`
 	Method  string            `yaml:"method,omitempty"`
 	Options map[string]string `yaml:"options,omitempty"` // the method's
 }

@@ -1,6 +1,8 @@
 package event
 
 import (
+	"math"
+
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -50,6 +52,25 @@ func (t *Table) TimeAt(row int) table.Time {
 		return table.NoTime
 	}
 	return t.Times[row]
+}
+
+// RecordsPurchases reports whether the table's times are those of purchases or
+// payments, and not of logins, which signing up often is too.
+func (t *Table) RecordsPurchases() bool {
+	return t.Time != "" && t.Time != t.Created && (t.Amount != "" || len(t.Target) > 0 || t.Created != "")
+}
+
+// UsualSign is −1 if the table writes most of its amounts as debits, and else 1.
+func (t *Table) UsualSign() float64 {
+	balance := 0
+	for _, amount := range t.Amounts {
+		if amount < 0 {
+			balance--
+		} else if amount > 0 {
+			balance++
+		}
+	}
+	return math.Copysign(1, float64(balance))
 }
 
 // Field is one sort of identifier or target, gathered from every column that holds it.

@@ -21,7 +21,9 @@ type Trait struct {
 	Values *ids.List // trimmed, in natural order; some account has each
 	Of     []int32   // by account: the value in its earliest row that has one, or ids.None
 
-	ofCards bool // the name speaks of cards, so a mistyped number is masked too
+	tables  []*Table
+	rows    []int32 // by account: the row of its value, counting through the tables
+	ofCards bool    // the name speaks of cards, so a mistyped number is masked too
 }
 
 // Show returns a value as people may see it.
@@ -30,6 +32,15 @@ func (t *Trait) Show(value int32) string {
 		return Card.Show(t.Values.At(value))
 	}
 	return Other.Show(t.Values.At(value))
+}
+
+// Source returns the row that gave an account its value.
+func (t *Trait) Source(account int32) (*Table, int32) {
+	tables, row := t.tables, t.rows[account]
+	for int(row) >= tables[0].Rows() {
+		tables, row = tables[1:], row-int32(tables[0].Rows())
+	}
+	return tables[0], row
 }
 
 // traitColumns is a trait while it is still held by row.
@@ -88,10 +99,18 @@ func (r *reader) settleTraits(ctx context.Context) error {
 				columns = append(columns, c.Values)
 			}
 			values, err := t.values.NumberAnyhow(ctx, columns...)
-			if err == nil {
-				traits[i] = newTrait(t.name, values, t.earliest(values, r.Accounts.Len()))
+			if err != nil {
+				return err
 			}
-			return err
+			slices.SortStableFunc(t.columns, func(a, b *Column) int { return strings.Compare(a.Table.Path, b.Table.Path) })
+			of, rows := t.earliest(values, r.Accounts.Len())
+			if traits[i] = newTrait(t.name, values, of); traits[i] != nil {
+				traits[i].rows = rows
+				for _, c := range t.columns {
+					traits[i].tables = append(traits[i].tables, c.Table)
+				}
+			}
+			return nil
 		})
 	}
 	if err := work.All(ctx, jobs...); err != nil {
@@ -103,13 +122,14 @@ func (r *reader) settleTraits(ctx context.Context) error {
 }
 
 // earliest picks each account's value. Rows with no time come last, and of tied rows the least text wins.
-func (t *traitColumns) earliest(values *ids.List, accounts int) []int32 {
+func (t *traitColumns) earliest(values *ids.List, accounts int) (of, rows []int32) {
 	var buffer [80]byte
 	blank := make([]bool, values.Len())
 	for v := range int32(values.Len()) {
 		blank[v] = placeholderWords[string(appendLower(buffer[:0], values.Bytes(v)))]
 	}
-	of, when := work.Filled(accounts, ids.None), work.Large[table.Time](accounts)
+	of, rows = work.Filled(accounts, ids.None), work.Large[int32](accounts)
+	when, before := work.Large[table.Time](accounts), 0
 	for _, c := range t.columns {
 		for row, v := range c.Values {
 			if v == ids.None || blank[v] {
@@ -117,11 +137,12 @@ func (t *traitColumns) earliest(values *ids.List, accounts int) []int32 {
 			}
 			a, at := c.Table.Accounts[row], c.Table.TimeAt(row)
 			if of[a] == ids.None || at < when[a] || at == when[a] && bytes.Compare(values.Bytes(v), values.Bytes(of[a])) < 0 {
-				of[a], when[a] = v, at
+				of[a], when[a], rows[a] = v, at, int32(before+row)
 			}
 		}
+		before += len(c.Values)
 	}
-	return of
+	return of, rows
 }
 
 // newTrait keeps the values that accounts have. It is nil if they tell no accounts apart, or nearly all.

@@ -14,6 +14,7 @@ const (
 	SharedValues Clue = "shared"     // equal identifiers
 	NearValues   Clue = "near"       // aliases, numbered series, subnets, runs of phone numbers, respelled addresses
 	Dealings     Clue = "transfers"  // who paid or referred whom
+	Bursts       Clue = "bursts"     // accounts opened on one busy value, faster than its size explains
 	Lockstep     Clue = "lockstep"   // the same targets at the same times
 	Cycles       Clue = "cycles"     // money that comes back
 	Mules        Clue = "mules"      // money passed on, payment by payment
@@ -33,7 +34,7 @@ type Clues []Clue
 
 // AllClues lists every clue.
 func AllClues() Clues {
-	return Clues{SharedValues, NearValues, Dealings, Lockstep, Cycles, Mules, FlowScope, Fans, Split, Fraudar, DCube, KCore, Sweep, Signals, Attributes}
+	return Clues{SharedValues, NearValues, Dealings, Bursts, Lockstep, Cycles, Mules, FlowScope, Fans, Split, Fraudar, DCube, KCore, Sweep, Signals, Attributes}
 }
 
 // Has reports whether the clue is chosen.

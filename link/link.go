@@ -8,6 +8,7 @@ package link
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/radix"
@@ -80,7 +81,8 @@ func Build(ctx context.Context, events *event.Events, allowed []event.Allowed, c
 		clue  Clue
 		weigh func(context.Context, []*fieldSummary) ([][]Link, error)
 	}{{SharedValues, e.smallValueLinks}, {SharedValues, e.busyValueLinks}, {NearValues, e.nearValueLinks}, {Dealings, e.transferLinks}} {
-		if !e.Clues.Has(step.clue) {
+		// A sweep alone has nothing to walk on, so it brings every link.
+		if !e.Clues.Has(step.clue) && !slices.Equal(e.Clues, Clues{Sweep}) {
 			continue
 		}
 		links, err := step.weigh(ctx, fields)
@@ -102,7 +104,7 @@ func Share(ctx context.Context, events *event.Events, allowed []event.Allowed) (
 	var jobs []func() error
 	for i, f := range events.Fields {
 		jobs = append(jobs, func() (err error) {
-			all[i], err = share(ctx, f, events.Accounts.Len(), allow)
+			all[i], err = share(ctx, f, events, allow)
 			return err
 		})
 	}

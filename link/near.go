@@ -9,13 +9,17 @@ import (
 )
 
 const (
-	nearDiscount = 1 // near is weaker than equal
+	nearDiscount  = 1   // near is weaker than equal
+	strongestNear = 6.5 // a firm hands out consecutive numbers too, and all on one day
 	// Three aliases of one mailbox, or a tight run of numbers, are made by one hand, however many there are.
 	madeRarity = 6
 )
 
 // Exact returns the fields of Shared whose values are equal. Those after them are near.
 func (e *Evidence) Exact() []*Sharing { return e.Shared[:e.exact] }
+
+// Spellings is how many distinct values are in group v of a near field.
+func (s *Sharing) Spellings(v int32) int { return int(s.Field.Spellings[s.groups[v]]) }
 
 // shareNear adds a field for each way in which a field's values can be near one another.
 func (e *Evidence) shareNear(ctx context.Context) error {
@@ -27,7 +31,7 @@ func (e *Evidence) shareNear(ctx context.Context) error {
 	near, jobs := make([]*Sharing, len(fields)), make([]func() error, len(fields))
 	for i, f := range fields {
 		jobs[i] = func() (err error) {
-			near[i], err = share(ctx, f, e.Accounts.Len(), &allowList{accounts: e.Allowed})
+			near[i], err = share(ctx, f, e.Events, &allowList{accounts: e.Allowed})
 			return err
 		}
 	}
@@ -40,31 +44,31 @@ func (e *Evidence) shareNear(ctx context.Context) error {
 // size, so that a common name or a carrier's subnet links only accounts that crowd onto it.
 func (e *Evidence) nearValueLinks(ctx context.Context, fields []*fieldSummary) (parts [][]Link, _ error) {
 	for _, f := range fields[e.exact:] {
-		spellings, made := make([]int32, f.Len()), make([]bool, f.Len())
 		var reach [run + 1]int
-		for group, v := range f.Numbers {
-			if v >= 0 {
-				spellings[v] = f.Field.Spellings[group]
-				made[v] = f.Field.Dense[group] || f.Field.Near == event.Alias && spellings[v] >= 3
-				for k := range min(run, int(spellings[v])) + 1 {
-					reach[k] += len(f.Holders(v))
-				}
+		for v := range int32(f.Len()) {
+			for k := range min(run, f.Spellings(v)) + 1 {
+				reach[k] += len(f.Holders(v))
 			}
 		}
 		found, err := e.runLinks(ctx, f, func(v int32) (base float64, ok bool) {
-			n := len(f.Holders(v))
+			n, spellings := len(f.Holders(v)), f.Spellings(v)
 			// Where few spellings have many holders, it is equal values that tie them.
-			if 3*int(spellings[v]) < 2*n || n < 3 && f.Field.Near != event.Alias {
+			if 3*spellings < 2*n || n < 3 && f.Field.Near != event.Alias {
 				return 0, false
 			}
-			base = taper(rarity(reach[min(run, int(spellings[v]), n)], min(n, publicSize), f.accounts), n)
-			if made[v] {
+			base = taper(rarity(reach[min(run, spellings, n)], min(n, publicSize), f.accounts), n)
+			if f.Field.Dense[f.groups[v]] || f.Field.Near == event.Alias && spellings >= 3 {
 				base = max(base, madeRarity)
 			}
 			return base - nearDiscount, true
 		})
 		if err != nil {
 			return nil, err
+		}
+		for _, links := range found {
+			for i := 0; i < len(links) && f.Field.Near != event.Alias; i++ {
+				links[i].Weight = min(links[i].Weight, strongestNear)
+			}
 		}
 		parts = append(parts, found...)
 	}

@@ -19,10 +19,13 @@ type Sharing struct {
 	Start    []int32      // value v's holders are Start[v] to Start[v+1]
 	Accounts []int32      // the holders
 	First    []table.Time // when each first used the value
+	Days     []int32      // and for how many days after
 	Numbers  []int32      // by the field's own number of a value: its number here, or ids.None
 	Lone     int          // values that one account holds
 	Held     []int32      // by account: how many values it holds, shared or not; nil for places, targets and near values
 	Dropped  []Dropped
+
+	groups []int32 // the field's own number of each value; only for near fields
 }
 
 // Dropped is a shared value that links nobody.
@@ -53,11 +56,12 @@ func (s *Sharing) Show(v int32) string { return s.Field.Kind.Show(s.Values.At(v)
 type use struct {
 	time    table.Time
 	account int32
+	days    int32 // from then to its last use
 }
 
 // share groups a field's rows by value. Most values have one holder, and those
 // are set aside in the first pass, before anything is sorted.
-func share(ctx context.Context, f *event.Field, accounts int, allow *allowList) (*Sharing, error) {
+func share(ctx context.Context, f *event.Field, events *event.Events, allow *allowList) (*Sharing, error) {
 	s := &Sharing{Field: f}
 	shared, rows := s.findShared(allow)
 	f.Values.Sort(shared, ids.Scrambled)
@@ -78,7 +82,7 @@ func share(ctx context.Context, f *event.Field, accounts int, allow *allowList) 
 	for number, v := range slices.Concat(kept, dropped) {
 		s.Numbers[v], s.Start[number+1] = int32(number), s.Start[number]+rows[v].count
 	}
-	if err := s.listHolders(ctx, s.gatherUses(allow)); err != nil {
+	if err := s.listHolders(ctx, s.gatherUses(allow), events.Clock.Day()); err != nil {
 		return nil, err
 	}
 	for i, v := range dropped {
@@ -87,8 +91,10 @@ func share(ctx context.Context, f *event.Field, accounts int, allow *allowList) 
 	}
 	end := s.Start[len(kept)]
 	s.Values, s.Start, s.Accounts, s.First = f.Values.Pick(kept), s.Start[:len(kept)+1], s.Accounts[:end], s.First[:end]
-	if !f.Target && !f.Kind.IsPlace() && f.Near == "" {
-		s.countHeld(rows, accounts)
+	if f.Near != "" {
+		s.groups = kept
+	} else if !f.Target && !f.Kind.IsPlace() {
+		s.countHeld(rows, events.Accounts.Len())
 	}
 	return s, nil
 }
@@ -164,7 +170,7 @@ func (s *Sharing) gatherUses(allow *allowList) []use {
 				continue
 			}
 			if number, account := s.Numbers[v], c.Table.Accounts[row]; number != ids.None && !allow.hasAccount(account) {
-				uses[next[number]] = use{c.Table.TimeAt(row), account}
+				uses[next[number]] = use{time: c.Table.TimeAt(row), account: account}
 				next[number]++
 			}
 		}
@@ -173,24 +179,24 @@ func (s *Sharing) gatherUses(allow *allowList) []use {
 }
 
 // listHolders keeps each account's first use of each value.
-func (s *Sharing) listHolders(ctx context.Context, uses []use) error {
+func (s *Sharing) listHolders(ctx context.Context, uses []use, day table.Time) error {
 	counts := work.Large[int32](s.Len())
 	scratch := work.NewPerWorker[sorter](ctx, nil)
 	err := work.Ranges(ctx, s.Len(), 1024, func(worker, lo, hi int) {
 		for v := lo; v < hi; v++ {
-			counts[v] = int32(firstUses(uses[s.Start[v]:s.Start[v+1]], scratch.Get(worker)))
+			counts[v] = int32(firstUses(uses[s.Start[v]:s.Start[v+1]], day, scratch.Get(worker)))
 		}
 	})
 	total := 0
 	for _, count := range counts {
 		total += int(count)
 	}
-	s.Accounts, s.First = work.Large[int32](total)[:0], work.Large[table.Time](total)[:0]
+	s.Accounts, s.First, s.Days = work.Large[int32](total)[:0], work.Large[table.Time](total)[:0], work.Large[int32](total)[:0]
 	for v, count := range counts {
 		from := s.Start[v]
 		s.Start[v] = int32(len(s.Accounts))
 		for _, u := range uses[from:][:count] {
-			s.Accounts, s.First = append(s.Accounts, u.account), append(s.First, u.time)
+			s.Accounts, s.First, s.Days = append(s.Accounts, u.account), append(s.First, u.time), append(s.Days, u.days)
 		}
 	}
 	s.Start[s.Len()] = int32(total)
@@ -198,15 +204,17 @@ func (s *Sharing) listHolders(ctx context.Context, uses []use) error {
 }
 
 // firstUses moves each account's earliest use to the front, in account order, and counts them.
-func firstUses(uses []use, scratch *sorter) int {
+func firstUses(uses []use, day table.Time, scratch *sorter) int {
 	order := scratch.sort(len(uses), func(i int) uint64 { return uint64(uses[i].account) })
 	scratch.uses = append(scratch.uses[:0], uses...)
-	n := 0
+	n, last := 0, table.NoTime
 	for _, i := range order {
 		if u := scratch.uses[i]; n > 0 && uses[n-1].account == u.account {
-			uses[n-1].time = min(uses[n-1].time, u.time)
+			first := &uses[n-1]
+			first.time, last = min(first.time, u.time), table.Later(last, u.time)
+			first.days = int32((last - first.time) / day)
 		} else {
-			uses[n] = u
+			uses[n], last = u, u.time
 			n++
 		}
 	}

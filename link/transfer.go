@@ -17,6 +17,22 @@ type Pair struct{ A, B int32 }
 
 func comparePairs(p, q Pair) int { return int(cmp.Or(p.A-q.A, p.B-q.B)) }
 
+// PartnersAbove lists the account's pairs with accounts of higher numbers.
+func (e *Evidence) PartnersAbove(account int32) []Pair {
+	from, _ := slices.BinarySearchFunc(e.Partners, Pair{account, 0}, comparePairs)
+	to := from
+	for to < len(e.Partners) && e.Partners[to].A == account {
+		to++
+	}
+	return e.Partners[from:to]
+}
+
+// AtOneAddress reports whether two accounts, the lower first, share an address that few others have.
+func (e *Evidence) AtOneAddress(a, b int32) bool {
+	_, ok := slices.BinarySearchFunc(e.households, Pair{a, b}, comparePairs)
+	return ok
+}
+
 func partners(events *event.Events, allow *allowList) []Pair {
 	var keys []uint64
 	for _, t := range events.Tables {
@@ -52,7 +68,7 @@ func (e *Evidence) transferLinks(ctx context.Context, _ []*fieldSummary) ([][]Li
 			closeness := -math.Log(2 * e.OpenedChance(p.A, p.B, 2))
 			busier := int(max(degree[p.A], degree[p.B]))
 			weight := transferBonus + rarity(active, busier+1, len(degree)) - math.Log(float64(busier)) + closeness
-			if _, atHome := slices.BinarySearchFunc(e.households, p, comparePairs); atHome {
+			if e.AtOneAddress(p.A, p.B) {
 				weight -= householdDiscount + kinTiming
 			}
 			if timing := OpenedTogether.ifNotable(closeness); weight > Weakest {

@@ -62,7 +62,8 @@ func (p *payments) findCycles(ctx context.Context, f *Found) error {
 			}
 		}
 		pattern.settle()
-		pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members), float64(len(pattern.Members)-1), p.export(moved)
+		moved = distinct(moved)
+		pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members)-amongFriends*p.familiar(moved), float64(len(pattern.Members)-1), p.export(moved)
 		f.Patterns = append(f.Patterns, pattern)
 	}
 	return nil

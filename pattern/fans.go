@@ -32,7 +32,8 @@ func (p *payments) findFans(ctx context.Context, f *Found) error {
 }
 
 func (p *payments) fan(kind Kind, hub int32, own []int32) *Pattern {
-	if len(own) < fewestInFan {
+	// An employer's bonus or a landlord's deposits are outside the routine, but the hub has one.
+	if len(own) < fewestInFan || 3*int(p.routine[hub]) > len(own) {
 		return nil
 	}
 	var burst []int32

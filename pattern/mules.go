@@ -140,7 +140,8 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 		moved = append(append(moved, x.in...), x.out...)
 	}
 	mules := Pattern{Members: slices.Clone(pattern.settle().Members)}
-	pattern.Strength = meanStrength(mules.Members)
+	moved = distinct(moved)
+	pattern.Strength = meanStrength(mules.Members) - amongFriends*p.familiar(moved)
 	pattern.Pieces, pattern.Payments = float64(len(mules.Members))-1, p.export(moved)
 	widestIn, widestOut := 0, 0
 	for payee, from := range collects {

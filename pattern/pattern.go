@@ -21,6 +21,7 @@ type Kind string
 
 // The kinds.
 const (
+	Burst       Kind = "sign-up burst"
 	Lockstep    Kind = "lockstep"
 	DenseBlock  Kind = "dense block"
 	Cycle       Kind = "money cycle"
@@ -53,8 +54,11 @@ type Pattern struct {
 	// Strength is the surprise of one piece of evidence, such as one mule's dealings,
 	// on the scale of a link's weight. Pieces is how many there are.
 	Strength, Pieces float64
-	Payments         []Payment // those that make the pattern, in time order
-	Waves            []Wave    // in time order
+	Payments         []Payment     // those that make the pattern, in time order
+	Waves            []Wave        // in time order
+	Field            *link.Sharing // with Value, what the accounts of a burst were opened on
+	Value            int32
+	Depth            int // of a payment core: how many of the others each member deals with
 }
 
 // Member is an account's part in a pattern.
@@ -117,16 +121,17 @@ const strongest = 10
 // Find runs every search that the columns and e.Clues allow.
 func Find(ctx context.Context, e *link.Evidence) (*Found, error) {
 	work.Report(ctx, "looking for lockstep and money flows", 0, 0)
-	found, parts := &Found{}, make([]Found, len(e.Targets)+1)
+	found, parts := &Found{}, make([]Found, len(e.Targets)+2)
 	jobs := []func() error{
 		func() error { return parts[0].searchPayments(ctx, e) },
+		func() error { return parts[1].findBursts(ctx, e) },
 		func() (err error) {
 			found.Signals, err = findSignals(ctx, e)
 			return err
 		},
 	}
 	for i, field := range e.Targets {
-		jobs = append(jobs, func() error { return parts[i+1].searchTargets(ctx, e, field) })
+		jobs = append(jobs, func() error { return parts[i+2].searchTargets(ctx, e, field) })
 	}
 	if err := work.All(ctx, jobs...); err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -23,6 +22,7 @@ type payments struct {
 	start          []int32      // account a's payments are start[a] to start[a+1]
 	made, received radix.Groups // by account, in time order; without the routine ones
 	payers, payees []int32      // by account: how many distinct ones it has
+	routine        []int32      // by account: how many routine payments it made or received
 	clock          link.Timeline
 	sizes          sizes
 }
@@ -65,7 +65,7 @@ func (f *Found) searchPayments(ctx context.Context, e *link.Evidence) error {
 func (p *payments) load(ctx context.Context) error {
 	n := p.e.Accounts.Len()
 	p.gather()
-	p.payers, p.payees = work.Large[int32](n), work.Large[int32](n)
+	p.payers, p.payees, p.routine = work.Large[int32](n), work.Large[int32](n), work.Large[int32](n)
 	err := work.Ranges(ctx, n, 4096, func(_, lo, hi int) {
 		for a := lo; a < hi; a++ {
 			own := p.all[p.start[a]:p.start[a+1]]
@@ -90,7 +90,10 @@ func (p *payments) load(ctx context.Context) error {
 		if i == 0 || x.from != p.all[i-1].from || x.to != p.all[i-1].to {
 			p.payers[x.to]++
 		}
-		if times[i] = x.time; !x.routine && x.time != table.NoTime {
+		if times[i] = x.time; x.routine {
+			p.routine[x.from]++
+			p.routine[x.to]++
+		} else if x.time != table.NoTime {
 			from[i], to[i] = x.from, x.to
 		}
 	}
@@ -116,7 +119,9 @@ func (p *payments) gather() {
 	var payers []int32
 	signs := make([]float64, len(p.e.Tables))
 	for i, t := range p.e.Tables {
-		signs[i] = usualSign(t)
+		if t.Counterparties != nil {
+			signs[i] = t.UsualSign()
+		}
 		for row, b := range t.Counterparties {
 			a := t.Accounts[row]
 			if b == ids.None || a == b || p.e.IsAllowed(a) || p.e.IsAllowed(b) || t.Amounts != nil && signs[i]*t.Amounts[row] <= 0 {
@@ -139,18 +144,6 @@ func (p *payments) gather() {
 		}
 		p.all[at] = x
 	}
-}
-
-func usualSign(t *event.Table) float64 {
-	balance := 0
-	for _, amount := range t.Amounts[:min(len(t.Amounts), len(t.Counterparties))] {
-		if amount < 0 {
-			balance--
-		} else if amount > 0 {
-			balance++
-		}
-	}
-	return math.Copysign(1, float64(balance))
 }
 
 // pairs yields the bounds of the account's payments to each of its payees.
@@ -205,3 +198,22 @@ func (p *payments) export(chosen []int32) []Payment {
 	slices.SortStableFunc(list, func(a, b Payment) int { return cmp.Compare(a.Time, b.Time) })
 	return list
 }
+
+// familiar is the share of the chosen payments that run between accounts with an
+// everyday life together: the payee also pays the payer, or is also paid far smaller sums.
+func (p *payments) familiar(chosen []int32) (share float64) {
+	const looked = 32
+	for _, i := range chosen {
+		x := p.all[i]
+		_, back := slices.BinarySearchFunc(p.all[p.start[x.to]:p.start[x.to+1]], x.from, func(y payment, to int32) int { return int(y.to - to) })
+		if back || slices.ContainsFunc(p.all[max(p.start[x.from], i-looked):min(p.start[x.from+1], i+looked)], func(y payment) bool {
+			return y.to == x.to && y.amount < incidental*x.amount && max(y.time-x.time, x.time-y.time) > longestStay*p.day
+		}) {
+			share += 1 / float64(len(chosen))
+		}
+	}
+	return share
+}
+
+// amongFriends comes off the strength of a flow whose payments are all familiar.
+var amongFriends = knob("AF", 4)

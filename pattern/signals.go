@@ -73,8 +73,7 @@ func (s *Signals) timeFirstActs(e *link.Evidence) {
 		for row, opened := range t.Openings {
 			stated[t.Accounts[row]] = stated[t.Accounts[row]] || opened != table.NoTime
 		}
-		// A login is no purchase: signing up is often one.
-		if t.Time != "" && t.Time != t.Created && (t.Amount != "" || len(t.Target) > 0 || t.Created != "") {
+		if t.RecordsPurchases() {
 			for row, time := range t.Times {
 				first[t.Accounts[row]] = min(first[t.Accounts[row]], time)
 			}

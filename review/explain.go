@@ -19,12 +19,12 @@ import (
 // Explanation is all that a run knows about one account.
 type Explanation struct {
 	Account string `json:"account"`
-	Status  string `json:"status"` // Member, Lead or Unlisted
+	Status  string `json:"status"` // Member, Victim, Lead or Unlisted
 	Known   bool   `json:"known"`
 	Reason  string `json:"reason"`
 	Rank    int    `json:"rank,omitempty"`
 	Role    string `json:"role,omitempty"`
-	Ring    *Ring  `json:"ring,omitempty"` // its own, or the one that a lead's link leads to
+	Ring    *Ring  `json:"ring,omitempty"` // its own, the one it paid, or the one that a lead's link leads to
 
 	Shared   []SharedValue `json:"shared"`   // the most private first
 	Partners []string      `json:"partners"` // accounts that it paid or was paid by
@@ -33,6 +33,7 @@ type Explanation struct {
 // Where an account stands in a run.
 const (
 	Member   = "member"
+	Victim   = "victim"
 	Lead     = "lead"
 	Unlisted = "unlisted"
 )
@@ -109,7 +110,13 @@ func (x *Explanation) findListing(ctx context.Context, run *store.Run, id string
 	row, err := findRow(ctx, run, store.MembersFile, id, "account", "rank", "reason", "ring", "role")
 	if row != nil {
 		x.Status, x.Role = Member, row[4]
-	} else if err == nil {
+	}
+	if row == nil && err == nil && run.Manifest.Counts.Victims > 0 {
+		if row, err = findRow(ctx, run, store.VictimsFile, id, "account", "rank", "paid_to", "ring", "file", "line"); row != nil {
+			x.Status, row[2] = Victim, fmt.Sprintf("It paid %s, who passed the money on (%s:%s), and has no other part in the ring.", row[2], row[4], row[5])
+		}
+	}
+	if row == nil && err == nil {
 		if row, err = findRow(ctx, run, store.LeadsFile, id, "account", "rank", "reason", "near_ring"); row != nil {
 			x.Status = Lead
 		}
@@ -156,7 +163,7 @@ func (x *Explanation) whyNot(allowed bool) string {
 	case x.Known:
 		return "It was given as known to be bad, so it is not listed again as a lead, and its ties make no ring."
 	case len(x.Shared)+len(x.Partners) == 0:
-		return "It shares no identifier with any other account, and has no transfers."
+		return "It shares no identifier with any other account, has no transfers, and is in step with no group."
 	case !counted && len(x.Partners) == 0:
 		return "All that it shares is ignored: placeholders, or values on the allow list."
 	}

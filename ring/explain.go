@@ -9,42 +9,58 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/ids"
-	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
 	"github.com/ringfinder/ringfinder/table"
 )
 
 // dossier gathers the evidence against one ring.
 type dossier struct {
-	*link.Evidence
+	*judge
 	*candidate
 	ring     *Ring
-	memberOf []int32 // by account: its place in its own ring
+	ringOf   graph.Partition
+	memberOf []int32           // by account: its place in its own ring
+	loose    []link.Link       // between accounts
+	stolen   []pattern.Payment // what the victims paid in
 	valueOf  map[valueKey]*Value
 }
 
-func explain(ctx context.Context, e *link.Evidence, candidates []*candidate, ringOf graph.Partition, known *suspicion) ([]Ring, error) {
-	overlaps, err := findOverlaps(ctx, e, ringOf)
+func (j *judge) explain(ctx context.Context, candidates []*candidate, ringOf graph.Partition, grouping *joiner) ([]Ring, error) {
+	ledger, err := newLedger(ctx, j.Evidence, ringOf, len(candidates))
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := newLedger(ctx, e, ringOf, len(candidates))
-	if err != nil {
-		return nil, err
+	rings, loose, memberOf := make([]Ring, len(candidates)), make([][]link.Link, len(candidates)), work.Large[int32](len(ringOf))
+	for _, l := range grouping.loose {
+		if r := ringOf[l.A]; r != graph.Unassigned && r == ringOf[l.B] {
+			loose[r] = append(loose[r], l)
+		}
 	}
-	rings, members, memberOf := make([]Ring, len(candidates)), radix.Group(ringOf, len(candidates)), work.Large[int32](len(ringOf))
+	for _, a := range grouping.swept {
+		if r := ringOf[a]; r != graph.Unassigned {
+			rings[r].Clues = link.Clues{link.Sweep}
+		}
+	}
 	err = work.Ranges(ctx, len(rings), 8, func(_, lo, hi int) {
 		for r := lo; r < hi; r++ {
-			rings[r] = Ring{Rank: r + 1, Score: math.Round(100*candidates[r].score) / 100}
-			d := dossier{Evidence: e, candidate: candidates[r], ring: &rings[r], memberOf: memberOf}
-			d.listMembers(members.Of(r), known)
-			d.listValues(overlaps[r])
+			rings[r].Rank, rings[r].Score = r+1, math.Round(100*candidates[r].score)/100
+			d := dossier{judge: j, candidate: candidates[r], ring: &rings[r], ringOf: ringOf, memberOf: memberOf, loose: loose[r]}
+			d.listMembers()
+			d.listValues()
+			d.castRoles()
+			d.listTrail()
+			d.listWaves()
+			d.listLikenesses()
 			ledger.trace(&d, r)
-			d.explainMembers()
-			d.findWeakest()
+			d.dateValues()
+			d.explainBonds()
+			d.findCollector()
+			d.nameParties()
 			d.summarise()
 		}
 	})
@@ -67,29 +83,57 @@ func nameRings(rings []Ring) {
 	}
 }
 
-func (d *dossier) listMembers(accounts []int32, known *suspicion) {
-	slices.SortFunc(accounts, func(a, b int32) int {
+// member is an account's place in the ring, or -1.
+func (d *dossier) member(account int32) int {
+	if int(d.ringOf[account]) != d.ring.Rank-1 {
+		return -1
+	}
+	return int(d.memberOf[account])
+}
+
+func (d *dossier) cite(t *event.Table, row int32) Row { return Row{d.TableName(t), int(t.Lines[row])} }
+
+func (d *dossier) listMembers() {
+	byAge := slices.SortedFunc(slices.Values(d.accounts), func(a, b int32) int {
 		return cmp.Or(cmp.Compare(d.Opened[a], d.Opened[b]), ids.Compare(d.Accounts.Bytes(a), d.Accounts.Bytes(b)))
 	})
-	d.ring.Members = make([]Member, len(accounts))
-	for m, a := range accounts {
+	d.ring.Members = make([]Member, len(byAge))
+	for m, a := range byAge {
 		id := d.Accounts.At(a)
 		d.memberOf[a] = int32(m)
-		d.ring.Members[m] = Member{Account: a, ID: id, Label: d.Mask(id), Role: Fringe, Known: known.isKnown(a), Opened: d.Opened[a], LinkedTo: -1}
-		if known.isKnown(a) {
+		member := Member{Account: a, ID: id, Label: d.Mask(id), Role: Fringe, Known: d.known.isKnown(a), Opened: d.Opened[a], LinkedTo: -1}
+		for _, s := range d.signals.Append(nil, a) {
+			signal := Signal{Text: describeSignal(d.Evidence, s)}
+			if s.Field != nil {
+				signal.Field = s.Field.Field.Name
+			}
+			member.Signals = append(member.Signals, signal)
+		}
+		if d.ring.Members[m] = member; member.Known {
 			d.ring.Known++
 		}
 	}
 }
 
-// listValues leaves out public values on which two members merely happen to meet.
-func (d *dossier) listValues(overlaps []overlap) {
+// listValues leaves out public values on which two members merely happen to meet,
+// and near values that only repeat an equal one.
+func (d *dossier) listValues() {
 	links := map[valueKey]int{}
-	for _, l := range d.tree {
+	for _, l := range slices.Concat(d.tree, d.loose) {
 		links[valueKey{l.Field, l.Value}]++
 	}
-	overlaps = slices.DeleteFunc(overlaps, func(o overlap) bool {
-		return links[o.valueKey] == 0 && 4*o.inside < len(d.Shared[o.field].Holders(o.value)) && 2*o.inside <= len(d.ring.Members)
+	for _, p := range d.parts {
+		if p.Field != nil {
+			key := valueKey{int8(slices.Index(d.Shared, p.Field)), p.Value}
+			links[key] = max(links[key], len(p.Members)-1)
+		}
+	}
+	overlaps := slices.DeleteFunc(d.overlaps, func(o overlap) bool {
+		s := d.Shared[o.field]
+		if s.Field.Near != "" && (o.inside < Smallest || 3*s.Spellings(o.value) < 2*len(s.Holders(o.value))) {
+			return links[o.valueKey] == 0
+		}
+		return links[o.valueKey] == 0 && 4*o.inside < len(s.Holders(o.value)) && 2*o.inside <= len(d.ring.Members)
 	})
 	slices.SortStableFunc(overlaps, func(a, b overlap) int {
 		return cmp.Or(cmp.Compare(links[b.valueKey], links[a.valueKey]), cmp.Compare(b.inside, a.inside))
@@ -97,47 +141,31 @@ func (d *dossier) listValues(overlaps []overlap) {
 	d.ring.Values, d.valueOf = make([]Value, len(overlaps)), make(map[valueKey]*Value, len(overlaps))
 	for i, o := range overlaps {
 		s := d.Shared[o.field]
-		d.ring.Values[i] = Value{Field: s.Field.Name, Kind: s.Field.Kind, Text: s.Show(o.value),
+		d.ring.Values[i] = Value{Field: s.Field.Name, Kind: s.Field.Kind, Near: s.Field.Near, Text: s.Show(o.value),
 			Outside: len(s.Holders(o.value)) - o.inside, Links: links[o.valueKey], Uses: make([]Use, 0, o.inside)}
 		d.valueOf[o.valueKey] = &d.ring.Values[i]
 	}
 }
 
-func (d *dossier) explainMembers() {
-	members := d.ring.Members
-	for _, l := range d.tree { // strongest first
-		l.A, l.B = d.accounts[l.A], d.accounts[l.B]
-		for _, a := range [2]int32{l.A, l.B} {
-			if m := &members[d.memberOf[a]]; m.LinkedTo < 0 {
-				m.LinkedTo, m.Strength, m.Reason = int(d.memberOf[l.Other(a)]), strength(l), describeLink(d.Evidence, l, a)
-				if l.Weight > ordinary {
-					m.Role = Core
-				}
-			}
-		}
-	}
+func (d *dossier) dateValues() {
 	for i := range d.ring.Values {
 		v := &d.ring.Values[i]
-		for _, use := range v.Uses {
-			if m := &members[use.Member]; m.Reason == "" && len(v.Uses) >= max(Smallest, v.Outside) {
-				m.Reason = describeHolding(v)
-			}
-		}
-		oldest, newest := members[v.Uses[0].Member], members[v.Uses[len(v.Uses)-1].Member]
+		oldest, newest := d.ring.Members[v.Uses[0].Member], d.ring.Members[v.Uses[len(v.Uses)-1].Member]
 		if v.Expected = math.NaN(); newest.Opened != table.NoTime {
 			v.Expected = float64(len(v.Uses)+v.Outside) * d.OpenedShare(oldest.Account, newest.Account)
 		}
 	}
 }
 
-func strength(l link.Link) float64 { return math.Round(10*float64(l.Weight)) / 10 }
-
-func (d *dossier) findWeakest() {
-	last := len(d.tree) - 1
-	sets := graph.NewSets(len(d.accounts))
-	for _, l := range d.tree[:last] {
-		sets.Join(l.A, l.B)
+func (d *dossier) listLikenesses() {
+	for _, s := range d.sameness(d.accounts) {
+		alike := Likeness{Attribute: s.Name, Value: s.Show(s.value), Share: s.share}
+		for m, member := range d.ring.Members {
+			if s.Of[member.Account] == s.value {
+				t, row := s.Source(member.Account)
+				alike.Members = append(alike.Members, Act{m, t.TimeAt(int(row)), d.cite(t, row)})
+			}
+		}
+		d.ring.Alike = append(d.ring.Alike, alike)
 	}
-	l := d.tree[last]
-	d.ring.Weakest = Weakest{int(d.memberOf[d.accounts[l.A]]), int(d.memberOf[d.accounts[l.B]]), strength(l), int(slices.Min(sets.Partition().Sizes()))}
 }

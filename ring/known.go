@@ -77,7 +77,7 @@ func accountValueGraph(ctx context.Context, e *link.Evidence) (*graph.Graph, err
 		lists[0].Sources, lists[0].Targets = append(lists[0].Sources, p.A), append(lists[0].Targets, p.B)
 	}
 	n := int32(e.Accounts.Len())
-	for _, s := range slices.Concat(e.Shared, e.Targets) {
+	for _, s := range slices.Concat(e.Exact(), e.Targets) {
 		values := work.Large[int32](len(s.Accounts))
 		for v := range s.Len() {
 			for at := s.Start[v]; at < s.Start[v+1]; at++ {

@@ -1,17 +1,26 @@
 package ring
 
 import (
+	"fmt"
 	"math"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/radix"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
 )
 
-const (
-	leastLead  = 3 // the weakest link that makes a lead
-	besideRing = 3 // added to a link whose other end is in a ring
+var (
+	leastLead  = knob("LL", 4) // the least strength of a lead
+	besideRing = knob("LB", 5) // added to a link whose other end is in a ring
+	groupBase  = knob("LG", 4) // a member of a group too weak to list has this, plus groupSlope times its score
+	groupSlope = knob("LS", 2)
+	// A transfer ties less than a value does; a pattern with too few accounts for a ring is often honest.
+	transferLead = knob("LT", 2)
+	patternLead  = knob("LP", 4)
 )
 
 // Lead is a suspicious account that is in no ring.
@@ -21,47 +30,95 @@ type Lead struct {
 	Ring      int32   // the rank of the ring that its link leads to, or 0
 	NearKnown bool
 	link      int32 // its best in Evidence.Links, or -1
+	pattern   int32 // its best among the queue's patterns, or -1
+	group     int32 // the size of its group, if that was too weak to list
 }
 
-func findLeads(e *link.Evidence, ringOf graph.Partition, known *suspicion) []Lead {
-	score, best := work.Large[float32](len(ringOf)), work.Filled(len(ringOf), int32(-1))
-	for i, l := range e.Links {
+// findLeads ranks the accounts in no ring by the most that can be said against each.
+func (j *judge) findLeads(rings []Ring, ringOf graph.Partition, weak []*candidate) []Lead {
+	victim := work.Large[bool](len(ringOf))
+	for _, r := range rings {
+		for _, v := range r.Victims {
+			victim[v.Account] = true
+		}
+	}
+	all := work.Filled(len(ringOf), Lead{link: -1, pattern: -1})
+	for i, l := range j.Links {
 		weight := l.Weight
 		if ringOf[l.A] != graph.Unassigned || ringOf[l.B] != graph.Unassigned {
-			weight += besideRing
+			weight += float32(besideRing)
+		}
+		if l.Field == link.Transfer {
+			weight -= float32(transferLead)
 		}
 		for _, a := range [2]int32{l.A, l.B} {
-			if weight >= leastLead && weight > score[a] {
-				score[a], best[a] = weight, int32(i)
+			if weight > all[a].Score {
+				all[a].Score, all[a].link = weight, int32(i)
 			}
+		}
+	}
+	for i, p := range j.patterns {
+		lonely := 0.0
+		if p.Pieces == 0 && p.Kind != pattern.Split {
+			lonely = patternLead
+		}
+		for _, m := range p.Members {
+			// In a large pattern, a weak strength is the verdict on all of it.
+			if strength := float32(min(m.Strength, p.Strength) - lonely); strength > all[m.Account].Score {
+				all[m.Account].Score, all[m.Account].pattern = strength, int32(i)
+			}
+		}
+	}
+	for _, c := range weak {
+		for _, a := range c.accounts {
+			l := &all[a]
+			l.Score, l.group = max(l.Score*float32(c.home.doubt()), float32(groupBase+groupSlope*c.score)*float32(min(1, c.score))), int32(len(c.accounts))
 		}
 	}
 	var keys []uint64
 	var accounts []int32
-	for a := range int32(len(ringOf)) {
-		if score[a] += float32(known.leadBonus(a)); score[a] > 0 && ringOf[a] == graph.Unassigned && !known.isKnown(a) {
-			keys, accounts = append(keys, uint64(^math.Float32bits(score[a]))), append(accounts, a)
+	for a := range int32(len(all)) {
+		if ringOf[a] != graph.Unassigned || victim[a] || j.known.isKnown(a) {
+			continue
+		}
+		l, alone := &all[a], j.signals.Strength(a)
+		score := max(float64(l.Score), alone) + knob("LA", 0.5)*min(float64(l.Score), alone)
+		if score < leastLead {
+			*l, score = Lead{link: -1, pattern: -1}, 0
+		}
+		if l.Score = float32(score + j.known.leadBonus(a)); l.Score > 0 {
+			keys, accounts = append(keys, uint64(^math.Float32bits(l.Score))), append(accounts, a)
 		}
 	}
 	radix.Sort(keys, accounts)
 	leads := make([]Lead, len(accounts))
 	for i, a := range accounts {
-		if leads[i] = (Lead{Account: a, Score: score[a], NearKnown: known.leadBonus(a) > 0, link: best[a]}); best[a] >= 0 {
-			leads[i].Ring = ringOf[e.Links[best[a]].Other(a)] + 1
+		l := all[a]
+		if l.Account, l.NearKnown = a, j.known.leadBonus(a) > 0; l.link >= 0 {
+			l.Ring = ringOf[j.Links[l.link].Other(a)] + 1
 		}
+		leads[i] = l
 	}
 	return leads
 }
 
-// Reason says why the account is a lead.
-func (l Lead) Reason(e *link.Evidence) string {
-	const nearKnown = "Is near known bad accounts, by the values, targets and transfers between them."
-	if l.link < 0 {
-		return nearKnown
+// LeadReason says why the account is a lead.
+func (q *Queue) LeadReason(e *link.Evidence, l Lead) string {
+	var reasons []string
+	if l.pattern >= 0 {
+		reasons = append(reasons, describePart(e, q.found.Patterns[l.pattern], l.Account))
 	}
-	reason := describeLink(e, e.Links[l.link], l.Account)
+	if l.link >= 0 {
+		reasons = append(reasons, describeLink(e, e.Links[l.link], l.Account))
+	}
+	if l.group > 0 {
+		reasons = append(reasons, fmt.Sprintf("Is in a group of %s that is too ordinary to list.", words.Number(int(l.group))))
+	}
+	for _, s := range q.found.Signals.Append(nil, l.Account) {
+		reasons = append(reasons, describeSignal(e, s))
+	}
 	if l.NearKnown {
-		reason += " " + nearKnown
+		reasons = append(reasons, "Is near known bad accounts, by the values, targets and transfers between them.")
 	}
-	return reason
+	return strings.Join(reasons, " ")
 }

@@ -27,6 +27,7 @@ type ledger struct {
 type book struct {
 	*event.Table
 	name           string
+	sign           float64
 	made, received radix.Groups
 	links          []linkColumn
 }
@@ -50,7 +51,7 @@ func newLedger(ctx context.Context, e *link.Evidence, ringOf graph.Partition, ri
 	l := &ledger{ringOf, make([]book, len(e.Tables))}
 	return l, work.Each(ctx, len(e.Tables), func(_, i int) {
 		t := e.Tables[i]
-		l.books[i] = book{Table: t, name: e.TableName(t), made: byRing(t.Accounts), received: byRing(t.Counterparties)}
+		l.books[i] = book{Table: t, name: e.TableName(t), sign: t.UsualSign(), made: byRing(t.Accounts), received: byRing(t.Counterparties)}
 		for f, s := range e.Shared {
 			for _, c := range s.Field.Columns {
 				if c.Table == t {
@@ -67,6 +68,7 @@ type tracer struct {
 	uses     map[useKey]*Rows
 	payments map[paymentKey]*payments
 	money    map[int32]*[flows][]float64 // amounts by currency and flow
+	moved    map[int32][]movement        // by currency
 }
 
 type useKey struct {
@@ -91,7 +93,7 @@ const (
 
 // trace fills in all that the rows of ring r show: uses, activity, payments and money.
 func (l *ledger) trace(d *dossier, r int) {
-	t := tracer{d, map[useKey]*Rows{}, map[paymentKey]*payments{}, map[int32]*[flows][]float64{}}
+	t := tracer{d, map[useKey]*Rows{}, map[paymentKey]*payments{}, map[int32]*[flows][]float64{}, map[int32][]movement{}}
 	for i := range l.books {
 		b := &l.books[i]
 		for _, row := range b.made.Of(r) {
@@ -134,9 +136,17 @@ func (t *tracer) addRow(b *book, row int) {
 	if b.Time != "" && b.TimeAt(row) != table.NoTime {
 		m.Activity = append(m.Activity, b.Times[row])
 	}
+	if last := len(m.Signals) - 1; last >= 0 && m.Signals[last].Field == "" && b.RecordsPurchases() && b.TimeAt(row) != table.NoTime {
+		m.Signals[last].add(b, row)
+	}
 	for _, c := range b.links {
 		if c.values[row] == ids.None {
 			continue
+		}
+		for i := range m.Signals {
+			if m.Signals[i].Field == t.Shared[c.field].Field.Name {
+				m.Signals[i].add(b, row)
+			}
 		}
 		if value := t.valueOf[valueKey{c.field, c.numbers[c.values[row]]}]; value != nil {
 			entry(t.uses, useKey{value, member}).add(b, row)
@@ -162,6 +172,15 @@ func (t *tracer) addMoney(b *book, row int32, flow int) {
 	if amount, currency, ok := b.amount(row); ok {
 		amounts := entry(t.money, currency)
 		amounts[flow] = append(amounts[flow], amount)
+		if amount *= b.sign; flow != in && amount > 0 {
+			m := movement{t.member(b.Accounts[row]), -1, b.TimeAt(int(row)), amount}
+			if flow == inside {
+				m.to = t.member(b.Counterparties[row])
+			}
+			if m.from != m.to {
+				t.moved[currency] = append(t.moved[currency], m)
+			}
+		}
 	}
 }
 
@@ -198,19 +217,17 @@ func (t *tracer) finish() {
 		}
 		r.Payments = append(r.Payments, Payment{int(key.from), int(key.to), amount, t.currency(key.currency), p.Rows})
 	}
+	for _, x := range t.stolen {
+		if x.Amount > 0 {
+			t.moved[x.Currency] = append(t.moved[x.Currency], movement{-1, t.member(x.To), x.Time, x.Amount})
+		}
+	}
 	for _, currency := range slices.Sorted(maps.Keys(t.money)) {
 		a := t.money[currency]
-		r.Money = append(r.Money, Money{t.currency(currency), sum(a[spent]), sum(a[out]), sum(a[inside]), sum(a[in]),
+		r.Money = append(r.Money, Money{t.currency(currency), sum(a[spent]), sum(a[out]), sum(a[inside]), sum(a[in]), atRisk(t.moved[currency], len(r.Members)),
 			len(a[spent]) + len(a[out]) + len(a[inside]) + len(a[in])})
 	}
 	slices.SortStableFunc(r.Money, func(a, b Money) int { return b.rows - a.rows })
-}
-
-func (t *tracer) currency(number int32) string {
-	if number == ids.None {
-		return ""
-	}
-	return t.Currencies.At(number)
 }
 
 func sum(amounts []float64) (total float64) {

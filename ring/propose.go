@@ -22,6 +22,9 @@ func Suits(m method.Method) error {
 
 // propose returns candidate groups, numbered without gaps. Most accounts are in none.
 func propose(ctx context.Context, e *link.Evidence, options Options) (graph.Partition, error) {
+	if !slices.ContainsFunc([]link.Clue{link.SharedValues, link.NearValues, link.Dealings}, e.Clues.Has) {
+		return work.Filled(e.Accounts.Len(), graph.Unassigned), nil
+	}
 	if options.Method != nil {
 		return proposeByMethod(ctx, e, options)
 	}
@@ -47,22 +50,7 @@ func proposeByMethod(ctx context.Context, e *link.Evidence, options Options) (gr
 	if err := Suits(options.Method); err != nil {
 		return nil, err
 	}
-	node := work.Filled(e.Accounts.Len(), graph.Unassigned)
-	var accounts []int32
-	number := func(a int32) int32 {
-		if node[a] == graph.Unassigned {
-			node[a], accounts = int32(len(accounts)), append(accounts, a)
-		}
-		return node[a]
-	}
-	var edges graph.Edges
-	for _, l := range e.Links {
-		if l.Weight > ordinary {
-			edges.Sources, edges.Targets = append(edges.Sources, number(l.A)), append(edges.Targets, number(l.B))
-			edges.Weights = append(edges.Weights, capped(l))
-		}
-	}
-	g, err := graph.Build(ctx, len(accounts), false, edges)
+	g, accounts, err := linkGraph(ctx, e, ordinary)
 	if err != nil {
 		return nil, err
 	}
@@ -74,8 +62,29 @@ func proposeByMethod(ctx context.Context, e *link.Evidence, options Options) (gr
 	if err != nil {
 		return nil, err
 	}
+	node := work.Filled(e.Accounts.Len(), graph.Unassigned)
 	for u, a := range accounts {
 		node[a] = pieces[u]
 	}
 	return graph.Partition(node).Prune(Smallest), nil
+}
+
+// linkGraph is the graph of the links above a weight, and the account of each of its nodes.
+func linkGraph(ctx context.Context, e *link.Evidence, above float32) (g *graph.Graph, accounts []int32, err error) {
+	node := work.Filled(e.Accounts.Len(), graph.Unassigned)
+	number := func(a int32) int32 {
+		if node[a] == graph.Unassigned {
+			node[a], accounts = int32(len(accounts)), append(accounts, a)
+		}
+		return node[a]
+	}
+	var edges graph.Edges
+	for _, l := range e.Links {
+		if l.Weight > above {
+			edges.Sources, edges.Targets = append(edges.Sources, number(l.A)), append(edges.Targets, number(l.B))
+			edges.Weights = append(edges.Weights, capped(l))
+		}
+	}
+	g, err = graph.Build(ctx, len(accounts), false, edges)
+	return g, accounts, err
 }

@@ -2,6 +2,7 @@ package ring
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -9,18 +10,20 @@ import (
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
 	"github.com/ringfinder/ringfinder/table"
 )
 
-// Kinds of ring, by what mostly holds it together.
+// Kinds of ring, by what mostly holds it together. The kinds of pattern are kinds of ring too.
 const (
 	DeviceFarm  = "device farm"
 	CardSharing = "card sharing"
 	Chain       = "chain"
-	SignupBurst = "sign-up burst"
+	SignupBurst = string(pattern.Burst)
 	Transfers   = "transfers"
 	OneAddress  = "one address"
 	SharedValue = "shared identifier"
+	NearValues  = "near identifiers"
 )
 
 var honestReadings = map[string]string{
@@ -31,9 +34,25 @@ var honestReadings = map[string]string{
 	Transfers:   "Friends who invited and paid one another.",
 	OneAddress:  "A household or a workplace: at least half of the members have one address. The score is lowered for it.",
 	SharedValue: "A helper or an agent who gave their own details for several people, or a default value.",
+	NearValues:  "A firm that hands out numbered mailboxes or phones, neighbours, or one person with a few accounts.",
+
+	string(pattern.Lockstep):    "Regulars who follow the same sales, or colleagues who order together.",
+	string(pattern.DenseBlock):  "People with a taste or a neighbourhood in common.",
+	string(pattern.Cycle):       "Friends settling up, a savings circle, or one owner moving money between their own accounts.",
+	string(pattern.FanIn):       "A collection for a gift or a trip, or agents handing their takings to one office.",
+	string(pattern.FanOut):      "A payout of wages, prizes or deposits, or a sum shared among relatives.",
+	string(pattern.PassThrough): "Someone passing on a friend's money, or moving their own through a second account.",
+	string(pattern.Split):       "A large bill paid in parts to keep under a limit on transfers, or a payment retried.",
+	string(pattern.PaymentCore): "A circle of friends who split their bills.",
 }
 
-func noun(kind event.Kind, field string) string {
+const oneNetwork = "A household, a workplace or a public computer: at least half of the members kept using one IP for months. The score is lowered for it."
+
+func noun(kind event.Kind, near event.Nearness, field string) string {
+	if near != "" {
+		return map[event.Nearness]string{event.Alias: "aliased mailbox", event.Series: "e-mail series", event.Subnet: "subnet",
+			event.Run: "phone number series", event.Respelled: "respelled address"}[near]
+	}
 	switch kind {
 	case event.Other:
 		return field + " value"
@@ -57,7 +76,9 @@ func opening(e *link.Evidence) string {
 func describeLink(e *link.Evidence, l link.Link, account int32) string {
 	other := l.Other(account)
 	text := "Deals directly with " + e.Label(other)
-	if l.Field != link.Transfer {
+	if l.Field == sameSitting {
+		text = "Its group was " + opening(e) + " at one sitting with that of " + e.Label(other)
+	} else if l.Field != link.Transfer {
 		s := e.Shared[l.Field]
 		holders := s.Holders(l.Value)
 		text = "Shares " + s.Field.Name + " " + s.Show(l.Value) + " with " + e.Label(other)
@@ -78,12 +99,7 @@ func describeLink(e *link.Evidence, l link.Link, account int32) string {
 	return text + "."
 }
 
-func describeHolding(v *Value) string {
-	return fmt.Sprintf("Holds %s %s, as do %s and %s outside the ring.", v.Field, v.Text,
-		words.Count(len(v.Uses)-1, "other member"), words.Count(v.Outside, "account"))
-}
-
-// summarise gives the ring its kind, its sentence and its innocent reading.
+// summarise gives the ring its kind, its grade, its sentences and its innocent reading.
 func (d *dossier) summarise() {
 	r := d.ring
 	timings := map[link.Timing]int{}
@@ -91,40 +107,134 @@ func (d *dossier) summarise() {
 		timings[l.Timing]++
 	}
 	opened, burst := d.openingPhrase()
-	r.Kind = d.kind(burst || 2*timings[link.OpenedTogether] > len(d.tree))
-	if r.Honest = honestReadings[r.Kind]; d.atHome == 1 {
-		r.Honest = honestReadings[OneAddress]
-	}
 	var deeds []string
+	parts := d.tellingParts()
+	if len(parts) > 0 && parts[0].Kind != pattern.Burst && (parts[0].worth > d.tied || len(r.Values) == 0) {
+		r.Kind, deeds = string(parts[0].Kind), []string{describeDeed(d.Evidence, parts[0].Pattern)}
+		if r.Honest = honestReadings[r.Kind]; 3*len(parts[0].Members) < 2*len(r.Members) {
+			deeds[0] = "include " + words.Number(len(parts[0].Members)) + " that " + deeds[0]
+		}
+		parts = parts[1:]
+	} else {
+		r.Kind = d.kind(burst || 2*timings[link.OpenedTogether] > len(d.tree))
+		r.Honest = d.honestReading()
+	}
+	inPattern := len(deeds) > 0
 	if shared := d.sharedInCounts(); shared != "" {
 		deeds = append(deeds, "share "+shared)
 	}
-	transfers := 0
-	for _, p := range r.Payments {
-		transfers += p.Count
+	if dealings := d.dealingsInCounts(); dealings != "" && (!inPattern || r.Trail == nil) {
+		deeds = append(deeds, "have "+dealings+" among themselves")
 	}
-	if transfers > 0 {
-		made := words.Count(transfers, "transfer")
-		if !slices.ContainsFunc(r.Payments, func(p Payment) bool { return !math.IsNaN(p.Amount) }) {
-			made = words.Count(transfers, "direct dealing") // with no amount it may be a referral
-		}
-		deeds = append(deeds, "have "+made+" among themselves")
+	if deeds == nil {
+		deeds = []string{"are tied together through accounts in other rings"}
 	}
 	r.Reason = words.Count(len(r.Members), "account") + opened + " " + strings.Join(deeds, ", and ") + "."
-	if !burst && 2*timings[link.UsedTogether] > len(d.tree) {
+	if !burst && !inPattern && 2*timings[link.UsedTogether] > len(d.tree) {
 		r.Reason += d.usePhrase()
 	}
 	if r.Known > 0 {
 		r.Reason += fmt.Sprintf(" Known to be bad: %d.", r.Known)
 	}
+	d.listFindings(parts)
+	d.listClues()
+	switch {
+	case d.score >= StrongScore && (inPattern || !d.home.explains() || d.score >= 2*StrongScore):
+		r.Grade = Strong
+	case d.score >= FairScore:
+		r.Grade = Fair
+	default:
+		r.Grade = Weak
+	}
+}
+
+func (d *dossier) honestReading() string {
+	switch {
+	case d.home.address == 1:
+		return honestReadings[OneAddress]
+	case d.home.ipLasting == 1:
+		return oneNetwork
+	}
+	return honestReadings[d.ring.Kind]
+}
+
+// tellingParts leaves out patterns that only repeat a weightier one.
+func (d *dossier) tellingParts() []part {
+	return slices.DeleteFunc(slices.Clone(d.parts), func(p part) bool { return p.repeats })
+}
+
+func (d *dossier) listFindings(parts []part) {
+	const mostPatterns = 8
+	r := d.ring
+	for _, p := range parts[:min(mostPatterns, len(parts))] {
+		r.Findings = append(r.Findings, words.Count(len(p.Members), "account")+" "+describeDeed(d.Evidence, p.Pattern)+".")
+	}
+	for _, alike := range r.Alike {
+		share := "under 1%"
+		if alike.Share >= 0.01 {
+			share = fmt.Sprintf("%.0f%%", 100*alike.Share)
+		}
+		r.Findings = append(r.Findings, fmt.Sprintf("%s of the %s have %s %s, against %s of other accounts.",
+			words.Number(len(alike.Members)), words.Number(len(r.Members)), alike.Attribute, alike.Value, share))
+	}
+	counts := map[string]int{}
+	for _, m := range r.Members {
+		for _, s := range m.Signals {
+			counts[s.Field]++
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(counts)) {
+		deed := "used unusually many " + field + " values"
+		if field == "" {
+			deed = "bought or paid within minutes of opening"
+		}
+		r.Findings = append(r.Findings, words.Number(counts[field])+" of them "+deed+".")
+	}
+}
+
+func (d *dossier) listClues() {
+	r := d.ring
+	found := map[link.Clue]bool{link.Sweep: r.Clues != nil, link.Attributes: r.Alike != nil,
+		link.Signals: slices.ContainsFunc(r.Members, func(m Member) bool { return m.Signals != nil })}
+	for _, p := range d.parts {
+		found[p.Clue] = true
+	}
+	for _, l := range slices.Concat(d.tree, d.loose) {
+		switch {
+		case l.Field == link.Transfer:
+			found[link.Dealings] = true
+		case l.Field >= 0 && d.Shared[l.Field].Field.Near != "":
+			found[link.NearValues] = true
+		case l.Field >= 0:
+			found[link.SharedValues] = true
+		}
+	}
+	r.Clues = slices.DeleteFunc(link.AllClues(), func(c link.Clue) bool { return !found[c] || !d.Evidence.Clues.Has(c) })
+}
+
+// dealingsInCounts is "7 transfers".
+func (d *dossier) dealingsInCounts() string {
+	transfers, noun := 0, "direct dealing" // with no amount it may be a referral
+	for _, p := range d.ring.Payments {
+		if transfers += p.Count; !math.IsNaN(p.Amount) {
+			noun = "transfer"
+		}
+	}
+	if transfers == 0 {
+		return ""
+	}
+	return words.Count(transfers, noun)
 }
 
 func (d *dossier) kind(openedTogether bool) string {
 	links, values, total, shared := map[event.Kind]int{}, 0, 0, 0
-	top := event.Other
+	top, near := event.Other, 0
 	for _, v := range d.ring.Values {
 		if shared += len(v.Uses) - 1; top == event.Other && links[top] == 0 {
 			top = v.Kind // for a ring whose strongest links are all transfers
+		}
+		if v.Near != "" {
+			near += v.Links
 		}
 		if v.Links > 0 {
 			values, total = values+1, total+v.Links
@@ -139,10 +249,12 @@ func (d *dossier) kind(openedTogether bool) string {
 		}
 	}
 	switch {
-	case d.atHome == 1 && len(d.accounts) <= largestFamily:
+	case d.home.address == 1 && len(d.accounts) <= largestFamily:
 		return OneAddress
-	case 2*shared < len(d.tree):
+	case 2*shared < len(d.tree) || len(d.ring.Values) == 0:
 		return Transfers
+	case 2*near > total:
+		return NearValues
 	case len(links) > 1 && values >= 3 && 3*links[top] < 2*total && 3*values > total:
 		return Chain
 	case top == event.Device:
@@ -160,7 +272,7 @@ func (d *dossier) sharedInCounts() string {
 	var nouns []string
 	counts := map[string]int{}
 	for _, v := range d.ring.Values {
-		name := noun(v.Kind, v.Field)
+		name := noun(v.Kind, v.Near, v.Field)
 		if counts[name]++; counts[name] == 1 {
 			nouns = append(nouns, name)
 		}
@@ -209,6 +321,9 @@ func (d *dossier) openingPhrase() (phrase string, burst bool) {
 
 // usePhrase tells how quickly old accounts took up the ring's main value.
 func (d *dossier) usePhrase() string {
+	if len(d.ring.Values) == 0 {
+		return ""
+	}
 	v := d.ring.Values[0]
 	first, last := table.NoTime, table.Time(0)
 	for _, use := range v.Uses {
@@ -217,5 +332,5 @@ func (d *dossier) usePhrase() string {
 	if last == table.NoTime || len(v.Uses) < Smallest {
 		return ""
 	}
-	return fmt.Sprintf(" %s of them began using one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Field), words.Within(d.Clock, first, last))
+	return fmt.Sprintf(" %s of them began using one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Near, v.Field), words.Within(d.Clock, first, last))
 }

@@ -18,7 +18,7 @@ func (q *Queue) assessEvidence(e *link.Evidence) {
 		noTimes = "the tables have no times, so a burst cannot be told from a busy value"
 	)
 	shared := 0
-	for _, s := range e.Shared {
+	for _, s := range e.Exact() {
 		shared += s.Len()
 	}
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/review"
+	"github.com/ringfinder/ringfinder/ring"
 )
 
 func explainCommand() *cobra.Command {
@@ -39,9 +40,15 @@ func explainCommand() *cobra.Command {
 func printExplanation(w io.Writer, x *review.Explanation) {
 	switch x.Status {
 	case review.Member:
-		printLine(w, "%s is a %s member of ring %s.", x.Account, x.Role, cmp.Or(x.Ring, &review.Ring{}).ID)
+		role := x.Role + " member of"
+		if x.Role == ring.Mule || x.Role == ring.Collector {
+			role = x.Role + " in"
+		}
+		printLine(w, "%s is a %s ring %s.", x.Account, role, cmp.Or(x.Ring, &review.Ring{}).ID)
+	case review.Victim:
+		printLine(w, "%s is no member, but a likely victim of ring %s.", x.Account, cmp.Or(x.Ring, &review.Ring{}).ID)
 	case review.Lead:
-		printLine(w, "%s is in no ring, but is a lead (rank %d): its ties are unusual, yet too few or too weak for a ring.", x.Account, x.Rank)
+		printLine(w, "%s is in no ring, but is a lead (rank %d): it stands out, but not with enough others for a ring.", x.Account, x.Rank)
 	default:
 		printLine(w, "%s is in no ring, and is not a lead.", x.Account)
 	}

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +26,8 @@ type findFlags struct {
 	tableFlags
 	out, known, method string
 	methodOptions      methodFlags
+	only, skip         []string
+	order              string
 	top                int
 	rawCSV             bool
 }
@@ -33,19 +37,24 @@ func findCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "find [TABLE...] --out RUN",
 		Short: "Find, rank and explain fraud rings in event tables",
-		Long: `Reads tables (CSV, TSV, gzip, Parquet), links accounts by what they share and
-whom they pay, and writes a run folder: rings.csv, members.csv, leads.csv,
-evidence.csv and report.html. With no roles given, they are guessed and printed.
+		Long: `Reads tables (CSV, TSV, gzip, Parquet) and finds groups of accounts that share
+identifiers, act in lockstep or move money together. It writes a run folder:
+rings.csv, members.csv, victims.csv, leads.csv, evidence.csv and report.html.
+With no roles given, they are guessed and printed.
 
 A score says how unusual a ring is in this data. It is not a probability of fraud.`,
 		Example: `  ringfinder find signups.csv logins.csv orders.csv --out run
   ringfinder find logins.csv --account user_id --link device,ip --time ts --out run
-  ringfinder find --config ringfinder.yaml --known chargebacks.csv --out run`,
+  ringfinder find --config ringfinder.yaml --known chargebacks.csv --out run
+  ringfinder find transfers.csv --only cycles,mules --order money --out run`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.out, "out", "", "run `folder` to write: new, empty, or an earlier run to replace")
 	f.tableFlags.add(flags)
 	flags.StringVar(&f.known, "known", "", "`file` of confirmed bad accounts; they lift the rings and leads near them")
+	flags.StringSliceVar(&f.only, "only", nil, "use only these `clues`: "+link.AllClues().String())
+	flags.StringSliceVar(&f.skip, "skip", nil, "leave out these `clues`")
+	flags.StringVar(&f.order, "order", "", "rank the rings by `score` (the default) or by money at risk: money")
 	flags.IntVar(&f.top, "top", 10, "how many rings to print")
 	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
 	flags.StringVar(&f.method, "method", "", "`name` of the way to group accounts: tree (the default), or one of 'ringfinder methods'")
@@ -80,11 +89,15 @@ func (f *findFlags) run(j *job, paths []string) error {
 	j.warnGuarded(guarded)
 	j.summary.Options["tables"] = found.Survey.Tables
 	j.summary.Counts = map[string]int{"rows": found.Survey.Rows, "accounts": found.Survey.Accounts, "links": len(found.Evidence.Links),
-		"rings": len(found.Rings), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded}
+		"rings": len(found.Rings), "strong": found.Strong(), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded}
+	for _, limit := range found.Caps {
+		j.say("Cut short: %s.", limit.Text)
+	}
+	j.summary.Caps = found.Caps
 	if found.Thin != "" {
 		j.warn(found.Thin)
 	}
-	f.printQueue(j, found)
+	f.printQueue(j, found, options.ByMoney)
 	return nil
 }
 
@@ -102,6 +115,14 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	if options.Method, err = f.chooseMethod(j, config); err != nil {
 		return options, err
 	}
+	if options.Only, err = f.chooseClues(config); err != nil {
+		return options, usageError{err}
+	}
+	order := cmp.Or(f.order, config.Order, "score")
+	if options.ByMoney = order == "money"; !options.ByMoney && order != "score" {
+		return options, usagef("the order must be score or money, not %q", order)
+	}
+	j.summary.Options["only"], j.summary.Options["order"] = options.Only, order
 	if err := cmp.Or(store.CheckTarget(f.out), j.protect(append(inputPaths(config), f.config), runFiles(f.out)...)); err != nil {
 		return options, err
 	}
@@ -113,6 +134,24 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	options.Allow, err = f.readAllowed(j, config)
 	j.summary.Options["known"], j.summary.Options["allow"] = config.Known, config.Allow
 	return options, err
+}
+
+// chooseClues returns nil for all of them. Either flag replaces both keys of the config.
+func (f *findFlags) chooseClues(config *event.Config) (link.Clues, error) {
+	only, skip := f.only, f.skip
+	if len(only)+len(skip) == 0 {
+		only, skip = config.Only, config.Skip
+	}
+	chosen, err := link.ParseClues(only...)
+	if err != nil || len(skip) == 0 {
+		return chosen, err
+	}
+	left, err := link.ParseClues(skip...)
+	chosen = slices.DeleteFunc(link.AllClues(), func(c link.Clue) bool { return !chosen.Has(c) || left.Has(c) })
+	if err == nil && len(chosen) == 0 {
+		err = errors.New("--skip leaves no clue to use")
+	}
+	return chosen, err
 }
 
 func (f *findFlags) chooseMethod(j *job, config *event.Config) (method.Method, error) {
@@ -173,15 +212,24 @@ func andMore(n int) string {
 	return " and " + words.Number(n) + " more"
 }
 
-func (f *findFlags) printQueue(j *job, found *ringfinder.Findings) {
+func (f *findFlags) printQueue(j *job, found *ringfinder.Findings, byMoney bool) {
 	var rows [][]string
 	for _, r := range found.Rings[:max(0, min(f.top, len(found.Rings)))] {
-		rows = append(rows, []string{strconv.Itoa(r.Rank), r.ID, fmt.Sprintf("%.1f", r.Score), words.Number(len(r.Members)), r.Kind, r.Reason})
+		row := []string{strconv.Itoa(r.Rank), r.ID, fmt.Sprintf("%.1f", r.Score), r.Grade, words.Number(len(r.Members)), r.Kind, r.Reason}
+		if byMoney && len(r.Money) > 0 {
+			row = slices.Insert(row, 2, strings.TrimSpace(words.Amount(r.Money[0].AtRisk)+" "+r.Money[0].Currency))
+		} else if byMoney {
+			row = slices.Insert(row, 2, "")
+		}
+		rows = append(rows, row)
 	}
-	if rows != nil {
-		printTable(j.out, []string{">rank", "ring", ">score", ">size", "kind", "why"}, rows)
+	if header := []string{">rank", "ring", ">score", "grade", ">size", "kind", "why"}; rows != nil {
+		if byMoney {
+			header = slices.Insert(header, 2, ">at risk")
+		}
+		printTable(j.out, header, rows)
 		fmt.Fprintln(j.out)
 	}
-	printLine(j.out, "%s with %s, and %s, among %s. Open %s", words.Count(len(found.Rings), "ring"), words.Count(found.Members(), "member"),
+	printLine(j.out, "%s (%s strong) with %s, and %s, among %s. Open %s", words.Count(len(found.Rings), "ring"), words.Number(found.Strong()), words.Count(found.Members(), "member"),
 		words.Count(len(found.Leads), "lead"), words.Count(found.Survey.Accounts, "account"), filepath.Join(f.out, store.ReportFile))
 }

@@ -25,7 +25,7 @@ func generateCommand() *cobra.Command {
 		Short: "Make synthetic data with known answers",
 		Long: `KIND is rings: sign-ups, logins, orders and transfers with planted fraud rings
 among honest look-alikes. Beside them go ringfinder.yaml, which lists the four
-tables, and the answers: truth.csv and lookalikes.csv.`,
+tables, and the answers: truth.csv, victims.csv and lookalikes.csv.`,
 		Example: `  ringfinder generate rings --accounts 100000 --out data
   ringfinder find --config data/ringfinder.yaml --out run
   ringfinder backtest run --truth data/truth.csv`,

@@ -14,6 +14,7 @@ import (
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/internal/atomicfile"
 	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/pattern"
 )
 
 // job is one run of a command that computes: its shared flags, output and summary.
@@ -35,6 +36,7 @@ type summary struct {
 	Counts   map[string]int `json:"counts"`
 	Scores   map[string]any `json:"scores"`
 	Warnings []string       `json:"warnings"`
+	Caps     []pattern.Cap  `json:"caps,omitempty"`
 	Seconds  struct {
 		Read    float64 `json:"read"`
 		Compute float64 `json:"compute"`

@@ -93,7 +93,7 @@ func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring
 		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, len(r.Members), r.Kind, r.Reason, r.Known, sums})
 	}
 	for i, l := range q.Leads[:min(mostLeads, len(q.Leads))] {
-		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), l.Reason(e), l.Ring})
+		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), q.LeadReason(e, l), l.Ring})
 	}
 	return o
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
 )
 
 // The files of a run.
@@ -17,6 +18,7 @@ const (
 	ManifestFile = "run.json"
 	RingsFile    = "rings.csv"
 	MembersFile  = "members.csv"
+	VictimsFile  = "victims.csv"
 	LeadsFile    = "leads.csv"
 	EvidenceFile = "evidence.csv"
 	ReportFile   = "report.html"
@@ -24,7 +26,7 @@ const (
 )
 
 // Files lists the files of a run.
-var Files = []string{ManifestFile, RingsFile, MembersFile, LeadsFile, EvidenceFile, ReportFile, IndexFile}
+var Files = []string{ManifestFile, RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile, ReportFile, IndexFile}
 
 const (
 	formatName = "ringfinder run"
@@ -34,12 +36,13 @@ const (
 
 // Manifest is run.json. It holds no clock time, so that the same run gives the same bytes.
 type Manifest struct {
-	Format        string  `json:"format"`
-	FormatVersion int     `json:"format_version"`
-	Program       string  `json:"program"`
-	Options       Options `json:"options"`
-	Counts        Counts  `json:"counts"`
-	Thin          string  `json:"too_thin,omitempty"`
+	Format        string        `json:"format"`
+	FormatVersion int           `json:"format_version"`
+	Program       string        `json:"program"`
+	Options       Options       `json:"options"`
+	Counts        Counts        `json:"counts"`
+	Thin          string        `json:"too_thin,omitempty"`
+	Caps          []pattern.Cap `json:"caps,omitempty"`
 	link.Survey
 }
 
@@ -47,6 +50,8 @@ type Manifest struct {
 type Options struct {
 	Method        string         `json:"method"`
 	MethodOptions map[string]any `json:"method_options,omitempty"`
+	Only          link.Clues     `json:"only,omitempty"`
+	ByMoney       bool           `json:"by_money,omitempty"`
 	Seed          uint64         `json:"seed"`
 	Known         *List          `json:"known,omitempty"`
 	Allow         *List          `json:"allow,omitempty"`
@@ -64,6 +69,8 @@ type Counts struct {
 	Links        int `json:"links"`
 	Rings        int `json:"rings"`
 	Members      int `json:"members"`
+	Strong       int `json:"strong"`
+	Victims      int `json:"victims"` // rows of victims.csv
 	Leads        int `json:"leads"`
 	Known        int `json:"known"`
 	GuardedCells int `json:"guarded_cells"`

@@ -34,7 +34,7 @@ func (r *Run) Rows(ctx context.Context, file string, names ...string) ([]table.R
 		return nil, err
 	}
 	counts := r.Manifest.Counts
-	if want, ok := map[string]int{RingsFile: counts.Rings, MembersFile: counts.Members, LeadsFile: counts.Leads}[file]; ok && want != len(rows) {
+	if want, ok := map[string]int{RingsFile: counts.Rings, MembersFile: counts.Members, VictimsFile: counts.Victims, LeadsFile: counts.Leads}[file]; ok && want != len(rows) {
 		return nil, &table.Error{File: path, Problem: fmt.Sprintf("has %d rows, but the run wrote %d", len(rows), want), Fix: "restore it, or repeat the run"}
 	}
 	for _, row := range rows {

@@ -18,11 +18,23 @@ func Number(n int) string {
 	return digits
 }
 
+// Amount writes a sum of money with separators, and two decimals unless it is whole or tiny.
+func Amount(x float64) string {
+	if x < 0.1 || x >= 1e15 {
+		return strconv.FormatFloat(x, 'g', 3, 64)
+	}
+	cents := int(math.Round(100 * x))
+	if cents%100 == 0 {
+		return Number(cents / 100)
+	}
+	return Number(cents/100) + "." + strconv.Itoa(100 + cents%100)[1:]
+}
+
 // Count is "1 card" or "2,000 cards".
 func Count(n int, noun string) string {
 	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
+	case n == 1 || strings.HasSuffix(noun, "series"):
+	case strings.HasSuffix(noun, "s") || strings.HasSuffix(noun, "x"):
 		noun += "es"
 	case strings.HasSuffix(noun, "ty"):
 		noun = noun[:len(noun)-1] + "ies"

@@ -1,0 +1,258 @@
+package ring
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// Queue is the result of a search.
+type Queue struct {
+	Rings    []Ring // most suspicious first
+	Leads    []Lead // suspicious accounts in no ring, most suspicious first
+	Known    []int32
+	Warnings []string
+	Caps     []pattern.Cap // limits that cut a search short
+	// Thin says why the evidence was too thin to rank any ring, if it was.
+	Thin string
+
+	found *pattern.Found
+}
+
+// Ring is a group of accounts with the evidence against it.
+type Ring struct {
+	ID       string // from its oldest member, so it outlasts changes of rank
+	Rank     int    // from 1
+	Score    float64
+	Grade    string // Strong, Fair or Weak
+	Kind     string
+	Clues    link.Clues // all that found or raised it
+	Reason   string     // one sentence, in counts
+	Findings []string   // what else counts against it, a sentence each
+	Honest   string     // the likeliest innocent reading
+	Known    int        // members that were given as bad
+
+	Members  []Member // oldest first
+	Values   []Value  // those that hold it together first
+	Payments []Payment
+	Victims  []Victim
+	Trail    []Step // in time order
+	Waves    []Wave // in time order
+	Alike    []Likeness
+	Money    []Money // by currency, the most used first
+	Weakest  Weakest
+}
+
+// Grades of ring. One that a home or a workplace explains needs twice the score to be Strong.
+const (
+	Strong = "strong"
+	Fair   = "fair"
+	Weak   = "weak"
+)
+
+// LastOpened is when the newest member with a known time was opened.
+func (r *Ring) LastOpened() table.Time {
+	for _, m := range slices.Backward(r.Members) {
+		if m.Opened != table.NoTime {
+			return m.Opened
+		}
+	}
+	return table.NoTime
+}
+
+// VictimCount is how many accounts are likely victims.
+func (r *Ring) VictimCount() int {
+	accounts := map[int32]bool{}
+	for _, v := range r.Victims {
+		accounts[v.Account] = true
+	}
+	return len(accounts)
+}
+
+// DescribeWeakest words the ring's weakest link.
+func (r *Ring) DescribeWeakest() string {
+	w := r.Weakest
+	if w.Splits == 0 {
+		return ""
+	}
+	return r.Members[w.A].Label + ": " + w.Reason + " Unless other ties hold, " + words.Count(w.Splits, "account") + " would drop out without it."
+}
+
+// Member is an account in a ring.
+type Member struct {
+	Account  int32 // its number in the events
+	ID       string
+	Label    string // the id as people may see it
+	Role     string // Core, Fringe, Collector or Mule
+	Known    bool
+	Opened   table.Time
+	OpenedAt Row // no row, if the time is only its first event
+	Reason   string
+	LinkedTo int     // the member at the other end of its strongest link, or -1
+	Strength float64 // of that link
+	Activity []table.Time
+	Signals  []Signal
+}
+
+// Roles of members, and of the other parties on a money trail.
+const (
+	Core      = "core"
+	Fringe    = "fringe"    // tied in weakly, or only by a value that mostly the ring holds
+	Collector = "collector" // the money ends here
+	Mule      = "mule"      // passes money on
+
+	LikelyVictim = "victim"
+	Outsider     = "outsider"
+)
+
+// Row points at a row of the input.
+type Row struct {
+	File string
+	Line int
+}
+
+// Value is an identifier that two or more members hold.
+type Value struct {
+	Field   string
+	Kind    event.Kind
+	Near    event.Nearness // if the members' values are only alike
+	Text    string         // card numbers are masked
+	Outside int            // holders that are not members
+	Links   int            // how many of the links that hold the ring together it made
+	Uses    []Use          // one for each member that holds it
+	// Expected is how many of all its holders would have been opened in the same
+	// stretch as these members by chance; NaN without times.
+	Expected float64
+}
+
+// Use is a member's rows with one value.
+type Use struct {
+	Member int
+	Rows
+}
+
+// Rows sums up some rows of the input, and cites the earliest.
+type Rows struct {
+	Count       int
+	First, Last table.Time
+	Source      Row
+}
+
+// Payment is the transfers from one member to another in one currency.
+type Payment struct {
+	From, To int
+	Amount   float64 // NaN without amounts
+	Currency string
+	Rows
+}
+
+// Money is what a ring moved in one currency. Each row counts once.
+type Money struct {
+	Currency string
+	Spent    float64 // on rows with no counterparty
+	Out      float64 // to other accounts
+	Inside   float64 // between members
+	In       float64 // from other accounts
+	// AtRisk is what victims paid in, and what members paid from anything but the
+	// ring's own money. So a sum counts once, however often it is passed on.
+	AtRisk float64
+	rows   int
+}
+
+// Paid is all that the members paid.
+func (m Money) Paid() float64 { return tidy(m.Spent + m.Out + m.Inside) }
+
+// Weakest is the weakest of the links that hold a ring together.
+type Weakest struct {
+	A, B     int     // members
+	Strength float64 // 0 for a tie that would be ordinary between strangers
+	Reason   string  // as it looks from A
+	Splits   int     // how many members would hang loose without it
+}
+
+// Victim is an account that paid into a ring's flow and has no other part in it.
+type Victim struct {
+	Account  int32
+	ID       string
+	Label    string
+	To       int     // the member that it paid first
+	Amount   float64 // NaN without amounts; one who paid in several currencies is listed once for each
+	Currency string
+	Rows
+}
+
+// Step is one payment on a ring's money trail.
+type Step struct {
+	From, To Party
+	Amount   float64 // NaN when not known
+	Currency string
+	Time     table.Time
+	Source   Row
+}
+
+// Party is an account on a money trail.
+type Party struct {
+	Label  string
+	Member int    // or -1
+	Role   string // a member's own, LikelyVictim or Outsider
+}
+
+// Wave is members acting on one target: at about one time, or in a dense block at any.
+type Wave struct {
+	Field, Target string
+	Timed         bool
+	Members       int
+	Outside       int   // other accounts' actions in the same stretch
+	Acts          []Act // by time
+}
+
+// Act is a member's action in a wave, or the row that shows its attribute.
+type Act struct {
+	Member int
+	Time   table.Time
+	Source Row
+}
+
+// Likeness is a value of an attribute that oddly many members have.
+type Likeness struct {
+	Attribute, Value string
+	Share            float64 // of the other accounts, that have it
+	Members          []Act
+}
+
+// Signal is something that sets a member apart on its own.
+type Signal struct {
+	Field string // in which it holds many values; "" if it acted right after opening
+	Text  string
+	Rows
+}
+
+// orderByMoney ranks the rings by money at risk. Sums in different currencies are
+// never compared: the rings of the commonest currency come first, then those of the next.
+func (q *Queue) orderByMoney(ringOf graph.Partition) {
+	rings := map[string]int{}
+	for _, r := range q.Rings {
+		if len(r.Money) > 0 {
+			rings[r.Money[0].Currency]++
+		}
+	}
+	slices.SortStableFunc(q.Rings, func(a, b Ring) int {
+		if len(a.Money) == 0 || len(b.Money) == 0 {
+			return len(b.Money) - len(a.Money)
+		}
+		x, y := a.Money[0], b.Money[0]
+		return cmp.Or(rings[y.Currency]-rings[x.Currency], cmp.Compare(x.Currency, y.Currency), cmp.Compare(y.AtRisk, x.AtRisk))
+	})
+	for r := range q.Rings {
+		q.Rings[r].Rank = r + 1
+		for _, m := range q.Rings[r].Members {
+			ringOf[m.Account] = int32(r)
+		}
+	}
+}
