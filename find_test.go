@@ -129,7 +129,7 @@ func TestMoneyCountsOnceAndKeepsCurrenciesApart(t *testing.T) {
 	}
 	pay := testkit.File(t, "pay.csv", "payer,payee,amount,currency\nbad0,bad1,0.1,usd\nbad0,bad1,0.2,USD\nbad1,u1,5,USD\nu2,bad2,7,USD\nbad3,,11,USD\nbad3,,100,EUR\nu1,u2,999,USD\n"+everyday)
 	r := newTown().plant("bad", 6, func(i int, s *signup) { s.opened, s.device = atOneSitting(i), "farm" }).find(t, ringfinder.FindOptions{Tables: []event.Source{{Path: pay}}}).Rings[0]
-	if got, want := fmt.Sprint(r.Money, r.Money[0].Paid(), r.Payments[0].Amount, r.Payments[0].Source), "[{USD 11 5 0.3 7 5} {EUR 100 0 0 0 1}] 16.3 0.3 {pay.csv 2}"; got != want {
+	if got, want := fmt.Sprint(r.Money, r.Money[0].Paid(), r.Payments[0].Amount, r.Payments[0].Source), "[{USD 11 5 0.3 7 16 5} {EUR 100 0 0 0 100 1}] 16.3 0.3 {pay.csv 2}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -215,11 +215,11 @@ func TestEveryFactIsOnTheLineItCites(t *testing.T) {
 		cell := func(name string) string { return fact[slices.Index(facts[0], name)] }
 		line := lines[cell("file")][testkit.Must(strconv.Atoi(cell("line")))-1]
 		testkit.Contains(t, line, cell("account"), cell("counterparty"), strings.NewReplacer("T", " ", "Z", "").Replace(cell("first")))
-		if kinds[cell("fact")] = true; cell("field") != "address" && cell("field") != "phone" {
+		if kinds[cell("fact")] = true; cell("field") != "address" && cell("field") != "phone" && cell("fact") != "resembles" && cell("fact") != "signal" {
 			testkit.Contains(t, line, cell("value"))
 		}
 	}
-	if len(kinds) != 3 {
+	if len(kinds) != 8 {
 		t.Errorf("only these facts were checked: %v", kinds)
 	}
 }

@@ -21,6 +21,10 @@ func (e *Evidence) Exact() []*Sharing { return e.Shared[:e.exact] }
 // Spellings is how many distinct values are in group v of a near field.
 func (s *Sharing) Spellings(v int32) int { return int(s.Field.Spellings[s.groups[v]]) }
 
+// IsVaried reports whether group v of a near field has a spelling to every two
+// holders. If not, it is equal values that tie them.
+func (s *Sharing) IsVaried(v int32) bool { return 2*s.Spellings(v) > len(s.Holders(v)) }
+
 // shareNear adds a field for each way in which a field's values can be near one another.
 func (e *Evidence) shareNear(ctx context.Context) error {
 	fields, err := e.NearFields(ctx, e.allow.valuesOf)
@@ -52,8 +56,7 @@ func (e *Evidence) nearValueLinks(ctx context.Context, fields []*fieldSummary) (
 		}
 		found, err := e.runLinks(ctx, f, func(v int32) (base float64, ok bool) {
 			n, spellings := len(f.Holders(v)), f.Spellings(v)
-			// Where few spellings have many holders, it is equal values that tie them.
-			if 3*spellings < 2*n || n < 3 && f.Field.Near != event.Alias {
+			if !f.IsVaried(v) || n < 3 && f.Field.Near != event.Alias {
 				return 0, false
 			}
 			base = taper(rarity(reach[min(run, spellings, n)], min(n, publicSize), f.accounts), n)

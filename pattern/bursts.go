@@ -6,39 +6,50 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
 )
 
 const (
-	fewestInBurst = 5
-	quietValue    = 8    // on a value with no more accounts, links say all there is
-	burstGap      = 0.15 // a burst ends at a gap in which this many of the value's accounts would open by chance
-	leastBurst    = 12   // nats, for the whole burst
+	fewestInBurst = 4
+	quietValue    = 8   // on an equal value with no more accounts, links say all there is
+	burstGap      = 0.6 // a burst ends at a gap in which this many of the value's accounts would open by chance
+	leastBurst    = 12  // nats, for the whole burst
+	// People open accounts at an office too. A script leaves less than this share of all openings between two.
+	scriptedGap   = 1e-4
+	smallBuilding = 16 // with more accounts than this, an address looks ever more like a hall of residence
 )
 
 // findBursts finds accounts that were opened on one busy value, such as a carrier's
-// IP, far faster than its size explains. Each link there is weak; the burst as a whole is not.
+// IP, or on near values, far faster than their number explains. Each link there is
+// weak; the burst as a whole is not.
 func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
-	if !e.Clues.Has(link.Bursts) {
-		return nil
-	}
-	for _, field := range e.Exact() {
+	for _, field := range e.Shared {
+		near, clue := field.Field.Near != "", link.Bursts
+		if near {
+			clue = link.NearValues
+		}
+		if !e.Clues.Has(clue) {
+			continue
+		}
 		parts, err := work.Gather(ctx, field.Len(), 256, func(_, lo, hi int) (found []*Pattern) {
 			var born []int32
 			for v := int32(lo); v < int32(hi); v++ {
-				if len(field.Holders(v)) <= quietValue {
+				if n := len(field.Holders(v)); n < fewestInBurst || near && !field.IsVaried(v) || !near && n <= quietValue {
 					continue
 				}
 				born = born[:0]
 				for at, a := range field.Holders(v) {
-					if first := field.First[int(field.Start[v])+at]; first != table.NoTime && first-e.Opened[a] < e.Clock.Day()/24 {
+					if first := field.First[int(field.Start[v])+at]; e.Opened[a] != table.NoTime && (near || first-e.Opened[a] < e.Clock.Day()/24) {
 						born = append(born, a)
 					}
 				}
 				slices.SortFunc(born, func(a, b int32) int { return cmp.Or(cmp.Compare(e.Opened[a], e.Opened[b]), int(a-b)) })
-				found = appendBursts(found, e, field, v, born)
+				for accounts, surprise := range bursts(e, born) {
+					found = append(found, burst(e, clue, field, v, accounts, surprise))
+				}
 			}
 			return found
 		})
@@ -50,41 +61,45 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 	return nil
 }
 
-// appendBursts looks at the accounts that were opened on a value, oldest first.
-func appendBursts(found []*Pattern, e *link.Evidence, field *link.Sharing, v int32, born []int32) []*Pattern {
+// bursts yields the bursts among a value's accounts, which are oldest first, and their surprise.
+func bursts(e *link.Evidence, born []int32) func(yield func([]int32, float64) bool) {
 	n := float64(len(born))
-	for lo, hi := 0, 0; lo < len(born); lo = hi {
-		for hi = lo + 1; hi < len(born) && n*e.OpenedChance(born[hi-1], born[hi], 2) <= 4*burstGap; hi++ {
-		}
-		run := born[lo:hi]
-		surprise := func(run []int32) float64 { // Poisson, for the others to fall within the first one's stretch
-			k := float64(len(run) - 1)
-			expected := n * e.OpenedChance(run[0], run[len(run)-1], len(run))
-			return k*math.Log(k/expected) - k + expected - math.Log(n)
-		}
-		// Stragglers at either end cost more in width than they add in number.
-		for best := run; len(run) >= fewestInBurst; {
-			if surprise(run) > surprise(best) {
-				best = run
+	expected := func(run []int32) float64 { return n * e.OpenedChance(run[0], run[len(run)-1], len(run)) }
+	return func(yield func([]int32, float64) bool) {
+		for lo, hi := 0, 0; lo < len(born); lo = hi {
+			for hi = lo + 1; hi < len(born) && expected(born[hi-1:hi+1]) <= burstGap; hi++ {
 			}
-			middle := run[len(run)/2]
-			if e.OpenedChance(run[0], middle, 0) > e.OpenedChance(middle, run[len(run)-1], 0) {
-				run = run[1:]
-			} else {
-				run = run[:len(run)-1]
+			// Stragglers at either end cost more in width than they add in number.
+			best, most := []int32(nil), float64(leastBurst)
+			for run := born[lo:hi]; len(run) >= fewestInBurst; {
+				// Poisson's surprise that the others follow the first so soon, less the choice of the first.
+				if k, mean := float64(len(run)-1), expected(run); 3*mean < k {
+					if surprise := k*math.Log(k/mean) - k + mean - math.Log(n); surprise > most {
+						best, most = run, surprise
+					}
+				}
+				if middle := run[len(run)/2]; e.OpenedChance(run[0], middle, 0) > e.OpenedChance(middle, run[len(run)-1], 0) {
+					run = run[1:]
+				} else {
+					run = run[:len(run)-1]
+				}
 			}
-			if len(run) < fewestInBurst && surprise(best) >= leastBurst && n*e.OpenedChance(best[0], best[len(best)-1], len(best)) < float64(len(best))/3 {
-				found = append(found, burst(e, field, v, best, surprise(best)))
+			if best != nil && !yield(best, most) {
+				return
 			}
 		}
 	}
-	return found
 }
 
-func burst(e *link.Evidence, field *link.Sharing, v int32, accounts []int32, surprise float64) *Pattern {
+func burst(e *link.Evidence, clue link.Clue, field *link.Sharing, v int32, accounts []int32, surprise float64) *Pattern {
 	k := float64(len(accounts))
-	gap := e.OpenedShare(accounts[0], accounts[len(accounts)-1]) / k
-	p := &Pattern{Kind: Burst, Clue: link.Bursts, Field: field, Value: v, Pieces: k - 1, Strength: 4.5 + max(-1, min(2.5, math.Log(1e-4/gap)))*1.5}
+	speed := math.Log(scriptedGap * k / e.OpenedShare(accounts[0], accounts[len(accounts)-1]))
+	p := &Pattern{Kind: Burst, Clue: clue, Field: field, Value: v, Pieces: k - 1, Strength: ordinary + 0.5 + 1.5*max(-1, min(2.5, speed))}
+	if clue == link.NearValues {
+		if p.Strength = ordinary + min(2, 0.7*surprise/k); field.Field.Kind == event.Address {
+			p.Strength -= 3 * max(0, math.Log(float64(len(field.Holders(v)))/smallBuilding))
+		}
+	}
 	for i, a := range accounts {
 		p.Members = append(p.Members, Member{a, accounts[max(i-1, 1-i)], Core, p.Strength})
 	}

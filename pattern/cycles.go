@@ -17,7 +17,6 @@ const (
 	cycleDays      = 45
 	cycleTolerance = 0.25
 	closure        = 1.5 // added to each hop, for coming back to the start
-	leastCycle     = 4   // the least mean strength of its hops
 )
 
 // findCycles finds money that goes round in time order, and joins cycles with an account in common.
@@ -45,7 +44,7 @@ func (p *payments) findCycles(ctx context.Context, f *Found) error {
 		for hop, row := range cycle {
 			cycle[hop] = chosen[row]
 		}
-		if strength := p.weighCycle(cycle); strength >= leastCycle {
+		if strength := p.weighCycle(cycle); strength >= ordinary {
 			cycles, strengths = append(cycles, cycle), append(strengths, strength)
 		}
 	}

@@ -127,6 +127,13 @@ func (p *payments) joinAt(ends []end, partners []int32, relays []relay, sets gra
 // flow names the parts in connected relays, and the shape that they make.
 func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 	pattern := &Pattern{Clue: clue}
+	// A mule's everyday payments may pass through it by chance.
+	amounts := make([]float64, len(relays))
+	for i, x := range relays {
+		amounts[i] = x.amount / float64(len(x.out))
+	}
+	slices.Sort(amounts)
+	relays = slices.DeleteFunc(relays, func(x relay) bool { return x.amount < incidental*amounts[len(amounts)/2] })
 	var moved []int32
 	funds, collects := map[int32][]int32{}, map[int32][]int32{} // by payer and by payee: the mules
 	for _, x := range relays {

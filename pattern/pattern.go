@@ -114,9 +114,11 @@ type Found struct {
 	Caps     []Cap
 }
 
-// strongest is the most that one piece of a pattern can weigh. It is above a link's
-// limit, since a piece is several coincidences and a link is one.
-const strongest = 10
+const (
+	ordinary = 4 // a strength that counts for nothing, as with links
+	// strongest is above a link's limit, since a piece of a pattern is several coincidences and a link is one.
+	strongest = 10
+)
 
 // Find runs every search that the columns and e.Clues allow.
 func Find(ctx context.Context, e *link.Evidence) (*Found, error) {

@@ -216,4 +216,4 @@ func (p *payments) familiar(chosen []int32) (share float64) {
 }
 
 // amongFriends comes off the strength of a flow whose payments are all familiar.
-var amongFriends = knob("AF", 4)
+const amongFriends = 4

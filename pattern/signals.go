@@ -36,7 +36,7 @@ const (
 	fewestMany  = 4
 	hasty       = 10 * 60_000 // from opening to the first purchase
 	scripted    = 60_000      // nobody fills a basket and pays this fast
-	scriptBonus = 1.5
+	scriptBonus = 3
 	// Some accounts are in the tail of any distribution, so that much of their rarity is no surprise.
 	everyTail   = 1.5
 	leastSignal = 2

@@ -53,7 +53,7 @@ func (p *payments) findSplits(ctx context.Context, f *Found) error {
 	for _, s := range all {
 		x := p.all[s.pieces[0]]
 		s.strength = -math.Log(max(1e-3, float64(reach[s.most])/float64(pairs))) + math.Log(float64(len(s.pieces))/float64(s.of)) +
-			p.sizes.largeness(x.currency, x.amount, len(s.pieces))/2 + knob("SR", 0.5)*math.Log(float64(len(s.pieces))/2) - knob("SO", 1)
+			p.sizes.largeness(x.currency, x.amount, len(s.pieces))/2 + math.Log(float64(len(s.pieces))/2)/2 - 1
 		if s.strength >= leastSplit {
 			splits = append(splits, s)
 			inSplits[x.from]++
@@ -68,7 +68,8 @@ func (p *payments) findSplits(ctx context.Context, f *Found) error {
 			}
 		}
 	}) {
-		pattern := &Pattern{Kind: Split, Clue: link.Split, Pieces: float64(len(joined)-1) * knob("SP", 2)}
+		// One pair may be a bill paid in parts. Each further one is odd twice: it splits, and with the same party.
+		pattern := &Pattern{Kind: Split, Clue: link.Split, Pieces: 2 * float64(len(joined)-1)}
 		var moved []int32
 		for _, s := range pick(splits, joined) {
 			x := p.all[s.pieces[0]]

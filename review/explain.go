@@ -112,8 +112,8 @@ func (x *Explanation) findListing(ctx context.Context, run *store.Run, id string
 		x.Status, x.Role = Member, row[4]
 	}
 	if row == nil && err == nil && run.Manifest.Counts.Victims > 0 {
-		if row, err = findRow(ctx, run, store.VictimsFile, id, "account", "rank", "paid_to", "ring", "file", "line"); row != nil {
-			x.Status, row[2] = Victim, fmt.Sprintf("It paid %s, who passed the money on (%s:%s), and has no other part in the ring.", row[2], row[4], row[5])
+		if row, err = findRow(ctx, run, store.VictimsFile, id, "account", "rank", "reason", "ring"); row != nil {
+			x.Status = Victim
 		}
 	}
 	if row == nil && err == nil {

@@ -10,13 +10,15 @@ import (
 	"github.com/ringfinder/ringfinder/link"
 )
 
-var (
-	samenessWeight = knob("SW", 0.25)
-	signalWeight   = knob("GW", 0.5)
-	openingWeight  = knob("OW", 0.5)
-)
+// What each member's circumstances add, for each nat of them.
+const (
+	samenessWeight = 0.25
+	signalWeight   = 0.5
+	eraWeight      = 0.1 // small, since links hold most of the timing already
+	openingWeight  = 0.5 // for patterns, which hold none
 
-const leastSameness = 5 // nats; less is not worth the reader's time
+	leastSameness = 5 // nats; less is not worth the reader's time
+)
 
 // circumstances is what a group gains for members that were opened together, are oddly
 // alike, or stand out one by one. None of that ties accounts, so it can at most double what does.
@@ -29,7 +31,7 @@ func (j *judge) circumstances(accounts []int32, worth float64) float64 {
 		apart += min(strongest, j.signals.Strength(a)) / n
 	}
 	together := max(0, min(6, -math.Log(eraOf(j.Evidence, accounts).share)-1))
-	return min(worth, (samenessWeight*min(alike, ordinary)+signalWeight*apart)*math.Pow(n-1, tieGrowth)+knob("EW", 0.1)*together*math.Pow(n-2, tieGrowth))
+	return min(worth, (samenessWeight*min(alike, ordinary)+signalWeight*apart)*math.Pow(n-1, tieGrowth)+eraWeight*together*math.Pow(n-2, tieGrowth))
 }
 
 // openedTogether is what each member of a pattern gains if most were opened in a short stretch.

@@ -35,7 +35,7 @@ func describeDeed(e *link.Evidence, p *pattern.Pattern) string {
 			}
 		}
 		return fmt.Sprintf("were %s %s on one %s, which has %s in all", opening(e), words.Within(e.Clock, first, last),
-			noun(p.Field.Field.Kind, "", p.Field.Field.Name), words.Count(len(p.Field.Holders(p.Value)), "account"))
+			noun(p.Field.Field.Kind, p.Field.Field.Near, p.Field.Field.Name), words.Count(len(p.Field.Holders(p.Value)), "account"))
 	case p.Kind.OnTargets():
 		return describeWaves(e, p)
 	case p.Kind == pattern.PaymentCore:

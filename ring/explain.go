@@ -30,18 +30,24 @@ type dossier struct {
 	valueOf  map[valueKey]*Value
 }
 
-func (j *judge) explain(ctx context.Context, candidates []*candidate, ringOf graph.Partition, grouping *joiner) ([]Ring, error) {
+func (j *judge) explain(ctx context.Context, candidates []*candidate, ringOf graph.Partition, g *grouping) ([]Ring, error) {
 	ledger, err := newLedger(ctx, j.Evidence, ringOf, len(candidates))
 	if err != nil {
 		return nil, err
 	}
 	rings, loose, memberOf := make([]Ring, len(candidates)), make([][]link.Link, len(candidates)), work.Large[int32](len(ringOf))
-	for _, l := range grouping.loose {
+	for _, l := range g.loose {
 		if r := ringOf[l.A]; r != graph.Unassigned && r == ringOf[l.B] {
 			loose[r] = append(loose[r], l)
 		}
 	}
-	for _, a := range grouping.swept {
+	owners := make([][]cardOwner, len(rings))
+	for _, owner := range g.owners {
+		if r := ringOf[owner.thief]; r != graph.Unassigned {
+			owners[r] = append(owners[r], owner)
+		}
+	}
+	for _, a := range g.swept {
 		if r := ringOf[a]; r != graph.Unassigned {
 			rings[r].Clues = link.Clues{link.Sweep}
 		}
@@ -58,6 +64,7 @@ func (j *judge) explain(ctx context.Context, candidates []*candidate, ringOf gra
 			d.listLikenesses()
 			ledger.trace(&d, r)
 			d.dateValues()
+			d.listCardOwners(owners[r])
 			d.explainBonds()
 			d.findCollector()
 			d.nameParties()
@@ -130,8 +137,8 @@ func (d *dossier) listValues() {
 	}
 	overlaps := slices.DeleteFunc(d.overlaps, func(o overlap) bool {
 		s := d.Shared[o.field]
-		if s.Field.Near != "" && (o.inside < Smallest || 3*s.Spellings(o.value) < 2*len(s.Holders(o.value))) {
-			return links[o.valueKey] == 0
+		if s.Field.Near != "" {
+			return links[o.valueKey] == 0 && (o.inside < Smallest || 2*o.inside <= len(s.Holders(o.value)) || !s.IsVaried(o.value))
 		}
 		return links[o.valueKey] == 0 && 4*o.inside < len(s.Holders(o.value)) && 2*o.inside <= len(d.ring.Members)
 	})

@@ -10,12 +10,13 @@ import (
 )
 
 // The shares of its score that a group loses for each sign of an honest life together.
-var (
-	oneAddress     = knob("IA", 0.4)
-	addressAndIP   = knob("IB", 0.75)
-	lastingAddress = knob("IC", 0.6)
-	lastingIP      = knob("ID", 0.45)
-	neighbourly    = knob("IE", 0.55)
+const (
+	oneAddress       = 0.4
+	addressAndIP     = 0.75
+	lastingAddress   = 0.6
+	lastingIP        = 0.45
+	neighbourly      = 0.55 // at such a place, and paying one another
+	orderingTogether = 0.4  // off lockstep, for any of those
 )
 
 const (
@@ -33,16 +34,21 @@ type home struct {
 // doubt is the share of its score that the group keeps.
 func (h home) doubt() float64 {
 	return (1 - oneAddress*h.address) * (1 - addressAndIP*min(h.address, h.ip)) * (1 - lastingAddress*h.addressLasting) *
-		(1 - lastingIP*h.ipLasting) * (1 - neighbourly*h.dealings*max(h.address, h.ipLasting))
+		(1 - lastingIP*h.ipLasting) * (1 - neighbourly*h.dealings*max(h.address, h.addressLasting, h.ipLasting))
 }
 
 // explains is true when a household or a workplace is the likeliest honest reading.
-func (h home) explains() bool { return h.address == 1 || h.ipLasting == 1 }
+func (h home) explains() bool { return h.address == 1 || h.addressLasting == 1 || h.ipLasting == 1 }
+
+// isHome reports whether the value could be a home or a workplace.
+func isHome(s *link.Sharing, v int32) bool {
+	return s.Field.Kind.IsPlace() && len(s.Holders(v)) <= largestHome && (s.Field.Near == "" || s.IsVaried(v))
+}
 
 func (c *candidate) findHome(e *link.Evidence) (h home) {
 	for _, o := range c.overlaps {
 		s := e.Shared[o.field]
-		if !s.Field.Kind.IsPlace() || s.Field.Near != "" || len(s.Holders(o.value)) > largestHome {
+		if !isHome(s, o.value) {
 			continue
 		}
 		cover := min(1, 2*float64(o.inside-1)/float64(len(c.accounts)-1))
@@ -50,6 +56,9 @@ func (c *candidate) findHome(e *link.Evidence) (h home) {
 			cover /= 2 // in a chain, each value has two holders
 		}
 		lasting := cover * min(1, float64(c.inUse(e, s, o.value))/float64(settledDays*e.Clock.Day()))
+		if s.Field.Near != "" { // a block of flats is a home only to those who stay
+			cover = 0
+		}
 		if s.Field.Kind == event.IP {
 			h.ip, h.ipLasting = max(h.ip, cover), max(h.ipLasting, lasting)
 		} else {

@@ -32,7 +32,8 @@ type judge struct {
 // candidate is a scored group.
 type candidate struct {
 	accounts []int32
-	tree     []link.Link // between places in accounts, strongest first; a forest, if patterns hold it together
+	links    []link.Link // between places in accounts
+	tree     []link.Link // the strongest of them that span it, strongest first; a forest, if patterns hold it together
 	overlaps []overlap
 	parts    []part // the weightiest first
 	home     home
@@ -61,7 +62,7 @@ func newJudge(ctx context.Context, e *link.Evidence, found *pattern.Found, known
 				if p.Kind != pattern.Burst {
 					strength += j.openedTogether(p.Accounts())
 				}
-				j.worth[i] = knob("PW", 0.8) * (strength - ordinary) * math.Pow(p.Pieces, tieGrowth)
+				j.worth[i] = (strength - ordinary) * math.Pow(p.Pieces, tieGrowth)
 			}
 		}
 	})
@@ -84,7 +85,7 @@ func (j *judge) scoreGroups(ctx context.Context, groups graph.Partition, pattern
 	candidates := make([]*candidate, len(pieces))
 	err = work.Ranges(ctx, len(pieces), 64, func(_, lo, hi int) {
 		for g := lo; g < hi; g++ {
-			c := &candidate{accounts: pieces[g].Accounts, tree: pieces[g].Forest(), overlaps: overlaps[g], parts: parts[g]}
+			c := &candidate{accounts: pieces[g].Accounts, links: pieces[g].Links, tree: pieces[g].Forest(), overlaps: overlaps[g], parts: parts[g]}
 			j.weigh(c)
 			candidates[g] = c
 		}
@@ -93,16 +94,16 @@ func (j *judge) scoreGroups(ctx context.Context, groups graph.Partition, pattern
 }
 
 // weigh scores a group. A home or a workplace explains what its people share and
-// why they are alike, but not lockstep or money passed on.
+// why they are alike; lockstep only in part, and money passed on not at all.
 func (j *judge) weigh(c *candidate) {
-	worth, shared := c.weighTies(j.Evidence), 0.0
+	worth := c.weighTies(j.Evidence)
 	deeds, bursts := c.weighPatterns()
 	c.home = c.findHome(j.Evidence)
-	shared = max(worth.context, bursts) + worth.owned
+	shared := max(worth.context, bursts) + worth.owned
 	c.tied = worth.personal + c.home.doubt()*shared
 	extra := j.circumstances(c.accounts, shared+worth.personal+deeds)
 	if len(c.parts) > 0 && c.parts[0].Kind.OnTargets() {
-		deeds *= 1 - knob("LD", 0.4)*max(c.home.dealings, c.home.ipLasting, c.home.address)
+		deeds *= 1 - orderingTogether*max(c.home.dealings, c.home.ipLasting, c.home.address)
 	}
 	c.score = deeds + c.tied + c.home.doubt()*extra + j.known.ringBonus(c.accounts)
 }

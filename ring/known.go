@@ -21,8 +21,10 @@ const (
 	// a private value with a known one has ten times nearUnit or so.
 	nearUnit = 1e-3
 	faintest = 0.1 * nearUnit // less makes no lead
-	ringLift = 3
-	leadLift = 2
+	nearLift = 2
+	// Known members lift a ring further, unless they are so few that they may be strays.
+	memberLift   = 15
+	tellingShare = 0.05
 	// PageRank's work is inverse to its tolerance, so with many known accounts
 	// nearness is found less finely, within these bounds on its error.
 	finest, coarsest = 0.3 * faintest, 3 * faintest
@@ -97,16 +99,18 @@ func (s *suspicion) ringBonus(accounts []int32) float64 {
 	if s == nil {
 		return 0
 	}
-	sum := 0.0
+	n, near, known := float64(len(accounts)), 0.0, 0.0
 	for _, a := range accounts {
-		sum += s.near[a]
+		if near += s.near[a]; s.known[a] {
+			known++
+		}
 	}
-	return ringLift * math.Log1p(sum/float64(len(accounts))/nearUnit)
+	return nearLift*math.Log1p(near/n/nearUnit) + memberLift*math.Log1p(known)*min(1, known/n/tellingShare)
 }
 
 func (s *suspicion) leadBonus(account int32) float64 {
 	if s == nil || s.near[account] < faintest {
 		return 0
 	}
-	return leadLift * math.Log1p(s.near[account]/nearUnit)
+	return nearLift * math.Log1p(s.near[account]/nearUnit)
 }

@@ -13,14 +13,14 @@ import (
 	"github.com/ringfinder/ringfinder/pattern"
 )
 
-var (
-	leastLead  = knob("LL", 4) // the least strength of a lead
-	besideRing = knob("LB", 5) // added to a link whose other end is in a ring
-	groupBase  = knob("LG", 4) // a member of a group too weak to list has this, plus groupSlope times its score
-	groupSlope = knob("LS", 2)
-	// A transfer ties less than a value does; a pattern with too few accounts for a ring is often honest.
-	transferLead = knob("LT", 2)
-	patternLead  = knob("LP", 4)
+// What makes the strength of a lead.
+const (
+	leastLead     = 4
+	besideRing    = 5 // added to a link whose other end is in a ring
+	byTransfer    = 2 // off a transfer, which ties less than a value does
+	lonePattern   = 4 // off money passed on by one account alone, which is often honest
+	weakGroup     = 4 // a member of a group too weak to list has this, and weakGroupRate for each point of its score
+	weakGroupRate = 2
 )
 
 // Lead is a suspicious account that is in no ring.
@@ -46,10 +46,10 @@ func (j *judge) findLeads(rings []Ring, ringOf graph.Partition, weak []*candidat
 	for i, l := range j.Links {
 		weight := l.Weight
 		if ringOf[l.A] != graph.Unassigned || ringOf[l.B] != graph.Unassigned {
-			weight += float32(besideRing)
+			weight += besideRing
 		}
 		if l.Field == link.Transfer {
-			weight -= float32(transferLead)
+			weight -= byTransfer
 		}
 		for _, a := range [2]int32{l.A, l.B} {
 			if weight > all[a].Score {
@@ -60,7 +60,7 @@ func (j *judge) findLeads(rings []Ring, ringOf graph.Partition, weak []*candidat
 	for i, p := range j.patterns {
 		lonely := 0.0
 		if p.Pieces == 0 && p.Kind != pattern.Split {
-			lonely = patternLead
+			lonely = lonePattern
 		}
 		for _, m := range p.Members {
 			// In a large pattern, a weak strength is the verdict on all of it.
@@ -72,7 +72,7 @@ func (j *judge) findLeads(rings []Ring, ringOf graph.Partition, weak []*candidat
 	for _, c := range weak {
 		for _, a := range c.accounts {
 			l := &all[a]
-			l.Score, l.group = max(l.Score*float32(c.home.doubt()), float32(groupBase+groupSlope*c.score)*float32(min(1, c.score))), int32(len(c.accounts))
+			l.Score, l.group = max(l.Score*float32(c.home.doubt()), float32(weakGroup+weakGroupRate*c.score)*float32(min(1, c.score))), int32(len(c.accounts))
 		}
 	}
 	var keys []uint64
@@ -82,8 +82,8 @@ func (j *judge) findLeads(rings []Ring, ringOf graph.Partition, weak []*candidat
 			continue
 		}
 		l, alone := &all[a], j.signals.Strength(a)
-		score := max(float64(l.Score), alone) + knob("LA", 0.5)*min(float64(l.Score), alone)
-		if score < leastLead {
+		score := max(float64(l.Score), alone) + min(float64(l.Score), alone)/2
+		if score < leastLead && alone <= ordinary {
 			*l, score = Lead{link: -1, pattern: -1}, 0
 		}
 		if l.Score = float32(score + j.known.leadBonus(a)); l.Score > 0 {

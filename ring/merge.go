@@ -6,8 +6,24 @@ import (
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/pattern"
 )
+
+// leastPiece is the lowest score of a group that others may join.
+const leastPiece = 2.5
+
+// grouping gives each suspect account one group, and remembers how.
+type grouping struct {
+	*link.Evidence
+	pieceOf graph.Partition
+	victim  []bool      // by account: it paid into a flow
+	acts    []bool      // by account: it is in a pattern of lockstep or of money
+	weak    [][]int32   // groups too weak to join anything; they keep the accounts that no piece takes
+	loose   []link.Link // the ties that joined pieces or took an account in
+	swept   []int32     // the accounts that a sweep grouped
+	owners  []cardOwner
+}
 
 // proposal is a group from any search, with its score on its own.
 type proposal struct {
@@ -19,15 +35,19 @@ type proposal struct {
 // merge lets the strongest proposal take its accounts first, so that each account
 // is in one group. A later one joins a group that is much the same; otherwise it
 // keeps what is left. A weak proposal adds nobody to a ring, and takes no ring's victim.
-func (j *judge) merge(linked []*candidate) *joiner {
+func (j *judge) merge(linked []*candidate) *grouping {
 	var proposals []proposal
 	for _, c := range linked {
 		proposals = append(proposals, proposal{c.accounts, nil, c.score, true})
 	}
+	acts := work.Large[bool](j.Accounts.Len())
 	for i, p := range j.patterns {
 		if len(p.Members) >= Smallest && j.worth[i] > 0 {
 			accounts := p.Accounts()
-			proposals = append(proposals, proposal{slices.Concat(accounts, j.accomplices(p)), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]), false})
+			for _, a := range accounts {
+				acts[a] = acts[a] || j.worth[i] >= LeastScore && p.Kind != pattern.Burst && p.Clue != link.Fans
+			}
+			proposals = append(proposals, proposal{slices.Concat(accounts, j.accomplices(p)), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), false})
 		}
 	}
 	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.score, a.score) })
@@ -36,7 +56,7 @@ func (j *judge) merge(linked []*candidate) *joiner {
 	sets, sizes := graph.NewSets(len(proposals)), make([]int, len(proposals))
 	var weak [][]int32
 	for i, p := range proposals {
-		if p.score < knob("PIECE", 2.5) {
+		if p.score < leastPiece {
 			if p.linked {
 				weak = append(weak, p.accounts)
 			}
@@ -76,26 +96,27 @@ func (j *judge) merge(linked []*candidate) *joiner {
 			groupOf[a] = sets.Root(g)
 		}
 	}
-	return &joiner{Evidence: j.Evidence, pieceOf: graph.Partition(groupOf).Prune(Smallest), victim: victim, weak: weak}
+	return &grouping{Evidence: j.Evidence, pieceOf: graph.Partition(groupOf).Prune(Smallest), victim: victim, weak: weak, acts: acts}
 }
 
-// accomplices are first payers who would pass for victims, but were opened along with the mules.
+// accomplices are first payers who would pass for victims, but are known to be bad, or were opened along with the mules.
 func (j *judge) accomplices(p *pattern.Pattern) (found []int32) {
 	const rare = 0.02
 	if len(p.Victims) == 0 {
 		return nil
 	}
+	known := slices.DeleteFunc(slices.Clone(p.Victims), func(a int32) bool { return !j.known.isKnown(a) })
 	era := eraOf(j.Evidence, p.Accounts())
 	if era.share > rare {
-		return nil
+		return known
 	}
 	for _, a := range p.Victims {
-		if max(j.OpenedShare(era.first, a), j.OpenedShare(a, era.last)) <= 3*era.share {
+		if j.known.isKnown(a) || max(j.OpenedShare(era.first, a), j.OpenedShare(a, era.last)) <= 3*era.share {
 			found = append(found, a)
 		}
 	}
 	if 2*len(found) <= len(p.Victims) { // among many victims, some are that old by chance
-		return nil
+		return known
 	}
 	return found
 }

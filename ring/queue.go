@@ -176,13 +176,14 @@ type Weakest struct {
 	Splits   int     // how many members would hang loose without it
 }
 
-// Victim is an account that paid into a ring's flow and has no other part in it.
+// Victim is an account that paid into a ring's flow, or whose card the ring took up, and has no other part in it.
 type Victim struct {
 	Account  int32
 	ID       string
 	Label    string
-	To       int     // the member that it paid first
-	Amount   float64 // NaN without amounts; one who paid in several currencies is listed once for each
+	Reason   string
+	To       int     // the member that it paid first, or that first used its card
+	Amount   float64 // NaN for a card, or without amounts; one who paid in several currencies is listed once for each
 	Currency string
 	Rows
 }

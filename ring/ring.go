@@ -29,7 +29,6 @@ type Options struct {
 
 // Find groups, ranks and explains, by the clues that e was built with.
 func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error) {
-	dumpLinks(e)
 	q := &Queue{}
 	known, err := q.spreadKnown(ctx, e, options.Known)
 	if err != nil {
@@ -44,11 +43,7 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
-	grouping, err := j.group(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	candidates, err := j.scoreGroups(ctx, grouping.pieceOf, true)
+	g, candidates, err := j.group(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +55,7 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 		}
 	}
 	work.Report(ctx, "writing up the evidence", 0, 0)
-	if q.Rings, err = j.explain(ctx, candidates[:listed], ringOf, grouping); err != nil {
+	if q.Rings, err = j.explain(ctx, candidates[:listed], ringOf, g); err != nil {
 		return nil, err
 	}
 	if options.ByMoney {
@@ -71,23 +66,30 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 	return q, ctx.Err()
 }
 
-// group gives each suspect account one group, from all that the searches propose.
-func (j *judge) group(ctx context.Context, options Options) (*joiner, error) {
-	groups, err := propose(ctx, j.Evidence, options)
+// group makes one set of scored groups from all that the searches propose.
+func (j *judge) group(ctx context.Context, options Options) (*grouping, []*candidate, error) {
+	linked, err := propose(ctx, j.Evidence, options)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	linked, err := j.scoreGroups(ctx, groups, false)
+	candidates, err := j.scoreGroups(ctx, linked, false)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	joiner := j.merge(linked)
-	if err := joiner.join(ctx); err != nil {
-		return nil, err
+	g := j.merge(candidates)
+	if err := g.join(ctx); err != nil {
+		return nil, nil, err
 	}
-	if err := joiner.sweep(ctx, j.known); err != nil {
-		return nil, err
+	if err := g.sweep(ctx, j.known); err != nil {
+		return nil, nil, err
 	}
-	joiner.keepWeak()
-	return joiner, nil
+	g.keepWeak()
+	if candidates, err = j.scoreGroups(ctx, g.pieceOf, true); err != nil {
+		return nil, nil, err
+	}
+	changed, err := g.setApart(ctx, candidates, j.known)
+	if changed && err == nil {
+		candidates, err = j.scoreGroups(ctx, g.pieceOf, true)
+	}
+	return g, candidates, err
 }

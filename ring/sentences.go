@@ -109,7 +109,7 @@ func (d *dossier) summarise() {
 	opened, burst := d.openingPhrase()
 	var deeds []string
 	parts := d.tellingParts()
-	if len(parts) > 0 && parts[0].Kind != pattern.Burst && (parts[0].worth > d.tied || len(r.Values) == 0) {
+	if len(parts) > 0 && parts[0].Kind != pattern.Burst && (parts[0].worth > d.tied || len(d.tree) == 0) {
 		r.Kind, deeds = string(parts[0].Kind), []string{describeDeed(d.Evidence, parts[0].Pattern)}
 		if r.Honest = honestReadings[r.Kind]; 3*len(parts[0].Members) < 2*len(r.Members) {
 			deeds[0] = "include " + words.Number(len(parts[0].Members)) + " that " + deeds[0]

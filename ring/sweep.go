@@ -15,21 +15,21 @@ const leakiestSweep = 0.25 // the highest conductance of a group
 
 // sweep proposes, for each known account that no group has, the set around it
 // that the fewest links leave. Those links may each be too weak to make a ring.
-func (j *joiner) sweep(ctx context.Context, known *suspicion) error {
-	if known == nil || !j.Clues.Has(link.Sweep) {
+func (g *grouping) sweep(ctx context.Context, known *suspicion) error {
+	if known == nil || !g.Clues.Has(link.Sweep) {
 		return nil
 	}
-	g, accounts, err := linkGraph(ctx, j.Evidence, float32(knob("KS", 3.5)))
+	links, accounts, err := linkGraph(ctx, g.Evidence, link.Weakest)
 	if err != nil {
 		return err
 	}
 	var seeds []int32
 	for u, a := range accounts {
-		if known.isKnown(a) && j.pieceOf[a] == graph.Unassigned {
+		if known.isKnown(a) && g.pieceOf[a] == graph.Unassigned {
 			seeds = append(seeds, int32(u))
 		}
 	}
-	sweepers := work.NewPerWorker(ctx, dense.NewSweeper(g).Fork)
+	sweepers := work.NewPerWorker(ctx, dense.NewSweeper(links).Fork)
 	groups, errs := make([][]int32, len(seeds)), make([]error, len(seeds))
 	err = work.Each(ctx, len(seeds), func(worker, i int) {
 		var conductance float64
@@ -41,28 +41,28 @@ func (j *joiner) sweep(ctx context.Context, known *suspicion) error {
 		return err
 	}
 	// What is left of a sweep, once other groups have had their accounts, may be in several parts.
-	swept := work.Filled(g.Len(), graph.Unassigned)
+	swept := work.Filled(links.Len(), graph.Unassigned)
 	for i, nodes := range groups {
 		for _, u := range nodes {
-			if a := accounts[u]; swept[u] == graph.Unassigned && j.pieceOf[a] == graph.Unassigned && !j.victim[a] {
+			if a := accounts[u]; swept[u] == graph.Unassigned && g.pieceOf[a] == graph.Unassigned && !g.victim[a] {
 				swept[u] = int32(i)
 			}
 		}
 	}
-	parts, err := g.Components(ctx, swept)
+	parts, err := links.Components(ctx, swept)
 	if err != nil {
 		return err
 	}
-	first, seeded := int32(j.pieceOf.Count()), make([]bool, parts.Count())
+	first, seeded := int32(g.pieceOf.Count()), make([]bool, parts.Count())
 	for _, u := range seeds {
 		seeded[parts[u]] = swept[u] != graph.Unassigned
 	}
 	for u, part := range parts {
 		if seeded[part] {
-			j.pieceOf[accounts[u]] = first + part
-			j.swept = append(j.swept, accounts[u])
+			g.pieceOf[accounts[u]] = first + part
+			g.swept = append(g.swept, accounts[u])
 		}
 	}
-	j.pieceOf.Prune(Smallest)
+	g.pieceOf.Prune(Smallest)
 	return nil
 }

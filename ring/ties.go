@@ -18,11 +18,10 @@ const (
 	// Places and transfers make up one tie between them, with a lower bar and less
 	// weight, because an intake or a circle of friends brings many at once.
 	ordinaryContext = 3
+	contextWeight   = 0.55
 
 	largestFamily = 7
 )
-
-var contextWeight = knob("CW", 0.55)
 
 func capped(l link.Link) float64 { return min(float64(l.Weight), strongest) }
 
@@ -43,7 +42,7 @@ func (c *candidate) weighTies(e *link.Evidence) (worth ties) {
 	all, place := []tie{{}}, map[valueKey]int{} // the first is the places and transfers
 	for _, l := range c.tree {
 		at, bar := 0, float64(ordinaryContext)
-		if l.Field != link.Transfer && isOwned(e.Shared[l.Field].Field) {
+		if l.Field != link.Transfer && !e.Shared[l.Field].Field.Kind.IsPlace() {
 			key := valueKey{l.Field, l.Value}
 			if at, bar = place[key], ordinary; at == 0 {
 				at, place[key], all = len(all), len(all), append(all, tie{personal: isPersonal(e.Shared[l.Field].Field)})
@@ -66,8 +65,6 @@ func (c *candidate) weighTies(e *link.Evidence) (worth ties) {
 	}
 	return worth
 }
-
-func isOwned(f *event.Field) bool { return !f.Kind.IsPlace() }
 
 // isPersonal is true of what a family may share but a workplace does not.
 func isPersonal(f *event.Field) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/pattern"
 )
 
@@ -71,7 +72,7 @@ func (d *dossier) listTrail() {
 		v, ok := losses[loss{x.From, x.Currency}]
 		if !ok {
 			v, losses[loss{x.From, x.Currency}], amounts = len(amounts), len(amounts), append(amounts, nil)
-			d.ring.Victims = append(d.ring.Victims, Victim{x.From, d.Accounts.At(x.From), step.From.Label, step.To.Member, 0, step.Currency, Rows{First: x.Time, Source: step.Source}})
+			d.ring.Victims = append(d.ring.Victims, Victim{x.From, d.Accounts.At(x.From), step.From.Label, "Paid " + step.To.Label + ", who passed the money on.", step.To.Member, 0, step.Currency, Rows{First: x.Time, Source: step.Source}})
 		}
 		victim := &d.ring.Victims[v]
 		victim.Count, victim.Last, amounts[v] = victim.Count+1, x.Time, append(amounts[v], x.Amount)
@@ -80,6 +81,19 @@ func (d *dossier) listTrail() {
 		if d.ring.Victims[v].Amount = math.NaN(); !slices.ContainsFunc(amounts[v], math.IsNaN) {
 			d.ring.Victims[v].Amount = sum(amounts[v])
 		}
+	}
+}
+
+// listCardOwners adds the owners of stolen cards to the victims. Each cites the first use of the card by a member.
+func (d *dossier) listCardOwners(owners []cardOwner) {
+	for _, owner := range owners {
+		card, thief := d.valueOf[owner.card], d.member(owner.thief)
+		if card == nil {
+			continue
+		}
+		use := card.Uses[slices.IndexFunc(card.Uses, func(u Use) bool { return u.Member == thief })]
+		reason := "Had " + card.Field + " " + card.Text + " to itself, until " + words.Count(len(card.Uses), "member") + " took it up."
+		d.ring.Victims = append(d.ring.Victims, Victim{owner.account, d.Accounts.At(owner.account), d.Label(owner.account), reason, thief, math.NaN(), "", use.Rows})
 	}
 }
 
