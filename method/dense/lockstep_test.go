@@ -216,6 +216,7 @@ func TestCopyCatchMeetsItsDefinition(t *testing.T) {
 	checked := 0
 	for seed := range 12 {
 		list, r := crowdWithGroups(seed), testkit.Random(seed)
+		list = append(list, list[len(list)-100:].retimed(func(at table.Time) table.Time { return at + 1 })...) // some act twice
 		x, window := list.sorted(t.Context()), []table.Time{2 * actDay, 5 * actMinute}[seed%2]
 		for g := range int32(40) {
 			l := x.CopyCatch(accountsFrom(370*(g%8), 3+r.Int32N(16)), window)
