@@ -4,14 +4,22 @@ import (
 	"strings"
 
 	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/table"
 )
 
-// findOddAccounts notes ids that look like mistakes, and sets NoAccounts.
+// findOddAccounts notes ids that look like mistakes, and sets NoAccounts. It also notices card numbers among them.
 func (r *reader) findOddAccounts() {
 	var padded, ruined, standIns []int32
 	var buffer [80]byte
+	long, cards := 0, 0
 	for a := range int32(r.Accounts.Len()) {
-		switch id := r.Accounts.Bytes(a); {
+		id := r.Accounts.Bytes(a)
+		if len(id) >= 13 && len(id) <= 23 && id[0]-'0' <= 9 && long < 1000 && table.MaskLongNumbers(string(id)) != string(id) {
+			if long++; table.IsCard(string(id)) {
+				cards++
+			}
+		}
+		switch {
 		case IsRuined(id):
 			ruined = append(ruined, a)
 		case len(id) < 20 && (placeholderWords[string(appendLower(buffer[:0], id))] || strings.EqualFold(string(id), "guest")):
@@ -20,6 +28,8 @@ func (r *reader) findOddAccounts() {
 			padded = append(padded, a)
 		}
 	}
+	// One long number in ten passes for a card by chance. If most do, they are cards, however few of the ids they are.
+	r.AccountsAreCards = r.AccountsAreCards || 2*cards > long
 	if len(padded) > 0 {
 		r.note("there are spaces around %s, such as %q; ids are compared exactly, so trim them if that is a mistake", words.Count(len(padded), "account id"), r.Label(padded[0]))
 	}

@@ -62,7 +62,7 @@ func (r *reader) plan(t *Table, file *file) (*plan, error) {
 	for _, role := range []string{roleAccount, roleCounterparty} {
 		if c, ok := p.single[role]; ok {
 			kind, _ := kindByName(spaced(file.Columns[c]))
-			r.AccountsAreCards = r.AccountsAreCards || kind == Card || file.samples[c].mostly(table.IsCard)
+			r.AccountsAreCards = r.AccountsAreCards || kind == Card
 		}
 	}
 	return p, nil

@@ -66,6 +66,9 @@ func (e *Evidence) transferLinks(ctx context.Context, _ []*fieldSummary) ([][]Li
 		for i := lo; i < hi; i++ {
 			p := e.Partners[i]
 			closeness := -math.Log(2 * e.OpenedChance(p.A, p.B, 2))
+			if !e.HasCreated && e.Opened[p.A] == e.Opened[p.B] { // this transfer may be the first event of both
+				closeness = 0
+			}
 			busier := int(max(degree[p.A], degree[p.B]))
 			weight := transferBonus + rarity(active, busier+1, len(degree)) - math.Log(float64(busier)) + closeness
 			if e.AtOneAddress(p.A, p.B) {

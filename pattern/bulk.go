@@ -100,10 +100,7 @@ func (p *payments) scope(ctx context.Context, network []conduit) (found []*Patte
 		p.visitParties(c.passage, func(a int32) { accounts = append(accounts, a) })
 	}
 	accounts = distinct(accounts)
-	local := func(a int32) int32 {
-		at, _ := slices.BinarySearch(accounts, a)
-		return int32(at)
-	}
+	local := func(a int32) int32 { return placeOf(accounts, a) }
 	columns := p.columns(distinct(chosen))
 	for row := range columns.From {
 		columns.From[row], columns.To[row] = local(columns.From[row]), local(columns.To[row])

@@ -42,7 +42,7 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 				}
 				born = born[:0]
 				for at, a := range field.Holders(v) {
-					if first := field.First[int(field.Start[v])+at]; e.Opened[a] != table.NoTime && (near || first-e.Opened[a] < e.Clock.Day()/24) {
+					if first := field.First[int(field.Start[v])+at]; e.Opened[a] != table.NoTime && (near || first < e.Opened[a]+e.Clock.Day()/24) {
 						born = append(born, a)
 					}
 				}

@@ -23,9 +23,10 @@ const (
 func (p *payments) findCycles(ctx context.Context, f *Found) error {
 	var chosen []int32
 	coarse := true
-	for _, i := range p.made.Items { // only an account that both pays and is paid can be on a cycle
-		if x := &p.all[i]; len(p.received.Of(int(x.from))) > 0 && len(p.made.Of(int(x.to))) > 0 {
-			chosen, coarse = append(chosen, i), coarse && x.time%(p.day/24) == 0
+	// Routine payments count here: a cycle may go round every week, and wages never come back.
+	for i := range p.all {
+		if x := &p.all[i]; p.payers[x.from] > 0 && p.payees[x.to] > 0 && x.time != table.NoTime {
+			chosen, coarse = append(chosen, int32(i)), coarse && x.time%(p.day/24) == 0
 		}
 	}
 	options := dense.DefaultCycles()
@@ -62,7 +63,7 @@ func (p *payments) findCycles(ctx context.Context, f *Found) error {
 		}
 		pattern.settle()
 		moved = distinct(moved)
-		pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members)-amongFriends*p.familiar(moved), float64(len(pattern.Members)-1), p.export(moved)
+		pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members)-p.amongFriends(moved), float64(len(pattern.Members)-1), p.export(moved)
 		f.Patterns = append(f.Patterns, pattern)
 	}
 	return nil
@@ -72,8 +73,8 @@ func (p *payments) findCycles(ctx context.Context, f *Found) error {
 func (p *payments) weighCycle(cycle []int32) (strength float64) {
 	for hop := 1; hop < len(cycle); hop++ {
 		in, out := p.all[cycle[hop-1]], p.all[cycle[hop]]
-		choices := float64(len(p.received.Of(int(out.from))) * len(p.made.Of(int(out.from))))
-		surprise := closure - math.Log(choices*p.clock.Chance(cycle[hop-1], cycle[hop]))
+		choices := float64(max(int(p.payers[out.from]), len(p.received.Of(int(out.from)))) * max(int(p.payees[out.from]), len(p.made.Of(int(out.from)))))
+		surprise := closure - math.Log(choices*p.chance(cycle[hop-1], cycle[hop]))
 		if in.currency == out.currency && in.amount > 0 && out.amount > 0 {
 			surprise += p.alikeness(in.currency, in.amount, out.amount)
 		}
@@ -87,7 +88,7 @@ func (p *payments) columns(chosen []int32) dense.Payments {
 	c := dense.Payments{From: work.Large[int32](n), To: work.Large[int32](n), Time: work.Large[table.Time](n), Amount: work.Large[float64](n)}
 	for row, i := range chosen {
 		x := &p.all[i]
-		c.From[row], c.To[row], c.Time[row], c.Amount[row] = x.from, x.to, x.time, x.amount
+		c.From[row], c.To[row], c.Time[row], c.Amount[row] = x.from, x.to, x.time, min(x.amount, 1e100) // the most that the searches can add up
 	}
 	return c
 }

@@ -9,9 +9,11 @@ import (
 )
 
 const (
-	fewestInFan = 4
-	fanPause    = 3    // days without a payment end a burst
-	briefFan    = 0.15 // the largest share of all payments that may fall within a burst
+	fewestInFan  = 4
+	fanPause     = 3 // days without a payment end a burst
+	strongestFan = 5.2
+	widestFan    = 10   // pieces
+	briefFan     = 0.15 // the largest share of all payments that may fall within a burst
 )
 
 // findFans finds accounts that many paid, or that paid many, in one burst. A gift
@@ -44,7 +46,7 @@ func (p *payments) fan(kind Kind, hub int32, own []int32) *Pattern {
 			burst = own[lo:hi]
 		}
 	}
-	if len(burst) < fewestInFan || 2*len(burst) < len(own) || p.clock.Chance(burst[0], burst[len(burst)-1]) > briefFan {
+	if len(burst) < fewestInFan || 2*len(burst) < len(own) || p.chance(burst[0], burst[len(burst)-1]) > briefFan {
 		return nil
 	}
 	currency := p.all[burst[0]].currency
@@ -58,11 +60,31 @@ func (p *payments) fan(kind Kind, hub int32, own []int32) *Pattern {
 		return nil
 	}
 	// One account is the cause of it all, so the payments are not separate evidence.
-	pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members), float64(len(pattern.Members))/2, p.export(burst)
+	// And those who pay an account that passes it on are likelier its victims than its partners.
+	pattern.Strength, pattern.Pieces = min(strongestFan, meanStrength(pattern.Members)), min(widestFan, float64(len(pattern.Members)-1))
+	hubStrength := pattern.Strength
+	if kind == FanIn && p.passesOn(hub, burst) {
+		pattern.Strength = ordinary - 1
+	}
+	for i := range pattern.Members {
+		pattern.Members[i].Strength = min(pattern.Members[i].Strength, pattern.Strength)
+	}
+	pattern.Payments = p.export(burst)
 	role := Core
 	if kind == FanIn {
 		role = Collector
 	}
-	pattern.Members = append(pattern.Members, Member{hub, pattern.Members[0].Account, role, pattern.Strength})
+	pattern.Members = append(pattern.Members, Member{hub, pattern.Members[0].Account, role, hubStrength})
 	return pattern.settle()
+}
+
+// passesOn reports whether the account paid out half of the receipts, or more, soon after.
+func (p *payments) passesOn(a int32, in []int32) bool {
+	first, last, left := p.all[in[0]], p.all[in[len(in)-1]], 0.0
+	for _, o := range p.made.Of(int(a)) {
+		if x := p.all[o]; first.time <= x.time && x.time <= last.time+longestStay*p.day && x.currency == first.currency && x.amount > 0 {
+			left += x.amount
+		}
+	}
+	return 2*left >= p.total(in)
 }

@@ -14,7 +14,7 @@ const (
 	leastMule = 3.5 // the least joint surprise of an account's passages
 	// A payment under this share of the mean on its side of a passage is everyday life that fell in between.
 	incidental = 0.25
-	// A payer who funds this many mules is running them, and no victim.
+	// A payer who funds this many mules, and a good part of them, is running them, and no victim.
 	fewestFunded = 3
 	// Mules with a payer or a payee in common work together if they are at most this many days apart.
 	longestLull = 30
@@ -148,7 +148,7 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 	}
 	mules := Pattern{Members: slices.Clone(pattern.settle().Members)}
 	moved = distinct(moved)
-	pattern.Strength = meanStrength(mules.Members) - amongFriends*p.familiar(moved)
+	pattern.Strength = meanStrength(mules.Members) - p.amongFriends(moved)
 	pattern.Pieces, pattern.Payments = float64(len(mules.Members))-1, p.export(moved)
 	widestIn, widestOut := 0, 0
 	for payee, from := range collects {
@@ -157,11 +157,17 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 			pattern.Members = append(pattern.Members, Member{payee, from[0], Collector, mules.Member(from[0]).Strength})
 		}
 	}
+	inflows := 0
 	for payer, to := range funds {
-		to = distinct(to)
-		switch widestOut = max(widestOut, len(to)); {
+		if funds[payer] = distinct(to); mules.Member(payer) == nil {
+			inflows += len(funds[payer])
+		}
+	}
+	for payer, to := range funds {
+		switch {
 		case isPublic(p.payees[payer], len(to)):
-		case len(to) >= fewestFunded:
+		case len(to) >= fewestFunded && (4*len(to) >= inflows || len(to) >= 2*fewestFunded):
+			widestOut = max(widestOut, len(to))
 			pattern.Members = append(pattern.Members, Member{payer, to[0], Core, pattern.Strength})
 		default:
 			pattern.Victims = append(pattern.Victims, payer)

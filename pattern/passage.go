@@ -48,7 +48,7 @@ func (p *payments) passagesOf(a int32, scratch *[]passage) (kept []passage, surp
 			}
 		}
 		// A longer stretch is ever likelier by chance, so the search ends when no amount could make up for it.
-		for i := before - 1; i >= max(0, before-mostGathered) && float64(len(in))*p.clock.Chance(in[i], first) < math.Exp(mostByAmount-leastPassage); i-- {
+		for i := before - 1; i >= max(0, before-mostGathered) && float64(len(in))*p.chance(in[i], first) < math.Exp(mostByAmount-leastPassage); i-- {
 			if try(in[i:before]); i < before-1 && i >= before-recentSingles {
 				try(in[i : i+1])
 			}
@@ -82,7 +82,7 @@ func (p *payments) match(a int32, in, next []int32) (best passage) {
 		}
 		byAmount := p.alikeness(currency, came, left)
 		// Of the many ways to take several payments, one fits more easily.
-		surprise := byAmount - math.Log(float64(len(p.received.Of(int(a))))*p.clock.Chance(in[0], o)*float64(min(3, len(in))*min(3, n+1)))
+		surprise := byAmount - math.Log(float64(len(p.received.Of(int(a))))*p.chance(in[0], o)*float64(min(3, len(in))*min(3, n+1)))
 		if len(in) > 1 && n > 0 {
 			surprise -= byAmount / 2
 		}

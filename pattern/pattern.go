@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -59,6 +60,9 @@ type Pattern struct {
 	Field            *link.Sharing // with Value, what the accounts of a burst were opened on
 	Value            int32
 	Depth            int // of a payment core: how many of the others each member deals with
+
+	indexed sync.Once
+	deeds   map[int32][]int32 // by account: its places in Payments or in Waves
 }
 
 // Member is an account's part in a pattern.
@@ -167,6 +171,28 @@ func (p *Pattern) Member(account int32) *Member {
 	return nil
 }
 
+// Deeds lists the places in Payments, or else in Waves, in which the account has a part.
+func (p *Pattern) Deeds(account int32) []int32 {
+	p.indexed.Do(func() {
+		p.deeds = map[int32][]int32{}
+		add := func(a int32, i int) {
+			if own := p.deeds[a]; len(own) == 0 || own[len(own)-1] != int32(i) {
+				p.deeds[a] = append(own, int32(i))
+			}
+		}
+		for i, x := range p.Payments {
+			add(x.From, i)
+			add(x.To, i)
+		}
+		for i, w := range p.Waves {
+			for _, act := range w.Acts {
+				add(act.Account, i)
+			}
+		}
+	})
+	return p.deeds[account]
+}
+
 // settle sorts the members and keeps each account once, in its highest role.
 func (p *Pattern) settle() *Pattern {
 	slices.SortFunc(p.Members, func(a, b Member) int {
@@ -186,6 +212,11 @@ func distinct(numbers []int32) []int32 {
 func has(sorted []int32, number int32) bool {
 	_, ok := slices.BinarySearch(sorted, number)
 	return ok
+}
+
+func placeOf(sorted []int32, number int32) int32 {
+	at, _ := slices.BinarySearch(sorted, number)
+	return int32(at)
 }
 
 func pick[T any](from []T, places []int32) []T {

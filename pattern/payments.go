@@ -183,6 +183,16 @@ func markRoutine(pair []payment, day table.Time) {
 	}
 }
 
+// imagined payments, spread over a year and over all sizes, are added to the real
+// ones. Without them, a file that held nothing but one flow would make it look normal.
+const imagined = 100
+
+// chance is that of a payment falling from payment i to payment j, at most a half.
+func (p *payments) chance(i, j int32) float64 {
+	year, n := math.Abs(float64(p.all[j].time-p.all[i].time))/float64(365*p.day), float64(len(p.all))
+	return min(0.5, (n*p.clock.Chance(i, j)+imagined*min(1, year))/(n+imagined))
+}
+
 // isPublic reports whether an account with that many partners, of which a pattern
 // has some, is a shop, an exchange or an employer that the pattern merely uses.
 func isPublic(partners int32, inPattern int) bool { return int(partners) > 12+4*inPattern }
@@ -199,9 +209,10 @@ func (p *payments) export(chosen []int32) []Payment {
 	return list
 }
 
-// familiar is the share of the chosen payments that run between accounts with an
-// everyday life together: the payee also pays the payer, or is also paid far smaller sums.
-func (p *payments) familiar(chosen []int32) (share float64) {
+// amongFriends comes off the strength of a flow between accounts with an everyday
+// life together: the payee also pays the payer, or is also paid far smaller sums.
+// It is less for large sums, which friends seldom pass on.
+func (p *payments) amongFriends(chosen []int32) (discount float64) {
 	const looked = 32
 	for _, i := range chosen {
 		x := p.all[i]
@@ -209,11 +220,8 @@ func (p *payments) familiar(chosen []int32) (share float64) {
 		if back || slices.ContainsFunc(p.all[max(p.start[x.from], i-looked):min(p.start[x.from+1], i+looked)], func(y payment) bool {
 			return y.to == x.to && y.amount < incidental*x.amount && max(y.time-x.time, x.time-y.time) > longestStay*p.day
 		}) {
-			share += 1 / float64(len(chosen))
+			discount += (ordinary - p.sizes.largeness(x.currency, x.amount, len(chosen))/2) / float64(len(chosen))
 		}
 	}
-	return share
+	return discount
 }
-
-// amongFriends comes off the strength of a flow whose payments are all familiar.
-const amongFriends = 4

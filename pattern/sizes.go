@@ -41,10 +41,14 @@ func (s sizes) count(currency int32, low, high float64) float64 {
 
 // share is the chance of an amount from low to high, leaving out the own payments being judged.
 func (s sizes) share(currency int32, low, high float64, own int) float64 {
-	return (max(0, s.count(currency, low, high)-float64(own)) + 1) / (s.count(currency, 0, math.MaxFloat64) + 1)
+	const logRange = 7 // imagined amounts run over three powers of ten
+	return (max(0, s.count(currency, low, high)-float64(own)) + 1 + imagined*min(1, math.Log(high/low)/logRange)) / (s.count(currency, 0, math.MaxFloat64) + 1 + imagined)
 }
 
-// largeness is the surprise of an amount this large or larger, at most 5.
+// largeness is the surprise of an amount this large or larger, at most 5; 0 if it is not known.
 func (s sizes) largeness(currency int32, amount float64, own int) float64 {
-	return min(5, -math.Log(s.share(currency, amount, math.MaxFloat64, own)))
+	if !(amount > 0) {
+		return 0
+	}
+	return min(5, -math.Log((max(0, s.count(currency, amount, math.MaxFloat64)-float64(own))+1)/(s.count(currency, 0, math.MaxFloat64)+1)))
 }

@@ -13,6 +13,7 @@ const (
 	likePieces  = 1.15 // the most that one piece is of another
 	mostPieces  = 6    // more in a day is no rarer
 	piecesAhead = 16
+	ownPairs    = 8 // left out of the count, or in small data a ring would make itself common
 	leastSplit  = 3
 )
 
@@ -52,7 +53,7 @@ func (p *payments) findSplits(ctx context.Context, f *Found) error {
 	}
 	for _, s := range all {
 		x := p.all[s.pieces[0]]
-		s.strength = -math.Log(max(1e-3, float64(reach[s.most])/float64(pairs))) + math.Log(float64(len(s.pieces))/float64(s.of)) +
+		s.strength = -math.Log(max(1e-3, float64(max(1, reach[s.most]-ownPairs))/float64(pairs+5*imagined))) + math.Log(float64(len(s.pieces))/float64(s.of)) +
 			p.sizes.largeness(x.currency, x.amount, len(s.pieces))/2 + math.Log(float64(len(s.pieces))/2)/2 - 1
 		if s.strength >= leastSplit {
 			splits = append(splits, s)

@@ -93,22 +93,17 @@ func describePart(e *link.Evidence, p *pattern.Pattern, account int32) string {
 	case pattern.PaymentCore:
 		return fmt.Sprintf("Deals with %d or more of %s who all do the same.", p.Depth, others)
 	case pattern.Lockstep, pattern.DenseBlock:
-		waves := 0
-		for _, w := range p.Waves {
-			if slices.ContainsFunc(w.Acts, func(act pattern.Act) bool { return act.Account == account }) {
-				waves++
-			}
-		}
+		waves := len(p.Deeds(account))
 		if p.Kind == pattern.DenseBlock {
 			return fmt.Sprintf("Acts on %d of %s that it has in common with %s.", waves, words.Count(len(p.Waves), "target"), others)
 		}
 		return fmt.Sprintf("Acts in %d of %s, in step with %s.", waves, words.Count(len(p.Waves), "wave"), others)
 	}
 	var in, out []pattern.Payment
-	for _, x := range p.Payments {
-		if x.To == account {
+	for _, i := range p.Deeds(account) {
+		if x := p.Payments[i]; x.To == account {
 			in = append(in, x)
-		} else if x.From == account {
+		} else {
 			out = append(out, x)
 		}
 	}
@@ -155,5 +150,9 @@ func describeSignal(e *link.Evidence, s pattern.Signal) string {
 	if s.Field != nil {
 		return "Has used " + words.Count(s.Count, noun(s.Field.Field.Kind, "", s.Field.Field.Name)) + "."
 	}
-	return "First bought or paid within " + words.Span(e.Clock, max(1, s.Delay)) + " of opening."
+	delay := words.Span(e.Clock, max(1, s.Delay))
+	if 0 < s.Delay && s.Delay < 60_000 {
+		delay = words.Count(int(s.Delay+999)/1000, "second")
+	}
+	return "First bought or paid within " + delay + " of opening."
 }

@@ -37,9 +37,6 @@ func (h home) doubt() float64 {
 		(1 - lastingIP*h.ipLasting) * (1 - neighbourly*h.dealings*max(h.address, h.addressLasting, h.ipLasting))
 }
 
-// explains is true when a household or a workplace is the likeliest honest reading.
-func (h home) explains() bool { return h.address == 1 || h.addressLasting == 1 || h.ipLasting == 1 }
-
 // isHome reports whether the value could be a home or a workplace.
 func isHome(s *link.Sharing, v int32) bool {
 	return s.Field.Kind.IsPlace() && len(s.Holders(v)) <= largestHome && (s.Field.Near == "" || s.IsVaried(v))

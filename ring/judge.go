@@ -19,6 +19,9 @@ const (
 	StrongScore = 20
 )
 
+// tellingAlone is the strength at which a pattern too small to be worth anything is still shown with a ring.
+const tellingAlone = 8
+
 // judge scores any group of accounts on one scale, whatever proposed it.
 type judge struct {
 	*link.Evidence
@@ -39,6 +42,7 @@ type candidate struct {
 	home     home
 	tied     float64 // what its links are worth, after any doubt
 	score    float64
+	firm     float64 // the part of the score that an intake or a circle of friends could not produce
 }
 
 func (c *candidate) has(account int32) bool {
@@ -99,13 +103,24 @@ func (j *judge) weigh(c *candidate) {
 	worth := c.weighTies(j.Evidence)
 	deeds, bursts := c.weighPatterns()
 	c.home = c.findHome(j.Evidence)
-	shared := max(worth.context, bursts) + worth.owned
+	shared := max(worth.context, bursts) + worth.alike + worth.owned
 	c.tied = worth.personal + c.home.doubt()*shared
 	extra := j.circumstances(c.accounts, shared+worth.personal+deeds)
 	if len(c.parts) > 0 && c.parts[0].Kind.OnTargets() {
 		deeds *= 1 - orderingTogether*max(c.home.dealings, c.home.ipLasting, c.home.address)
 	}
-	c.score = deeds + c.tied + c.home.doubt()*extra + j.known.ringBonus(c.accounts)
+	lift := j.known.ringBonus(c.accounts)
+	c.score, c.firm = deeds+c.tied+c.home.doubt()*extra+lift, deeds+worth.personal+c.home.doubt()*worth.owned+lift
+}
+
+func (c *candidate) grade() string {
+	switch {
+	case c.score >= StrongScore && 2*c.firm >= StrongScore:
+		return Strong
+	case c.score >= FairScore:
+		return Fair
+	}
+	return Weak
 }
 
 // sharePatterns gives each pattern to the group that holds half of it or more.
@@ -122,7 +137,7 @@ func (j *judge) sharePatterns(groups graph.Partition, parts [][]part) {
 		for lo, hi := 0, 0; lo < len(met); lo = hi {
 			for hi = lo; hi < len(met) && met[hi] == met[lo]; hi++ {
 			}
-			if share := float64(hi-lo) / float64(len(p.Members)); hi-lo >= 2 && share >= 0.5 && p.Strength > ordinaryContext {
+			if share := float64(hi-lo) / float64(len(p.Members)); hi-lo >= 2 && share >= 0.5 && (j.worth[i] > 0 || p.Strength >= tellingAlone) {
 				parts[met[lo]] = append(parts[met[lo]], part{p, max(0, j.worth[i]) * math.Pow(share, tieGrowth), false})
 			}
 		}

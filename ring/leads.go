@@ -63,8 +63,11 @@ func (j *judge) findLeads(rings []Ring, ringOf graph.Partition, weak []*candidat
 			lonely = lonePattern
 		}
 		for _, m := range p.Members {
-			// In a large pattern, a weak strength is the verdict on all of it.
-			if strength := float32(min(m.Strength, p.Strength) - lonely); strength > all[m.Account].Score {
+			strength := float32(min(m.Strength, p.Strength) - lonely)
+			if p.Clue == link.Fans { // its hub stands out, whoever the others are
+				strength = float32(m.Strength)
+			}
+			if strength > all[m.Account].Score {
 				all[m.Account].Score, all[m.Account].pattern = strength, int32(i)
 			}
 		}

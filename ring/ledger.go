@@ -21,6 +21,7 @@ import (
 type ledger struct {
 	ringOf graph.Partition
 	books  []book
+	uses   []int // by 1 + currency: its rows in the whole run
 }
 
 // book is one table's rows, by the ring of the account and of the counterparty.
@@ -48,7 +49,12 @@ func newLedger(ctx context.Context, e *link.Evidence, ringOf graph.Partition, ri
 		}
 		return radix.Group(keys, rings)
 	}
-	l := &ledger{ringOf, make([]book, len(e.Tables))}
+	l := &ledger{ringOf, make([]book, len(e.Tables)), make([]int, e.Currencies.Len()+1)}
+	for _, t := range e.Tables {
+		for _, currency := range t.Currencies {
+			l.uses[currency+1]++
+		}
+	}
 	return l, work.Each(ctx, len(e.Tables), func(_, i int) {
 		t := e.Tables[i]
 		l.books[i] = book{Table: t, name: e.TableName(t), sign: t.UsualSign(), made: byRing(t.Accounts), received: byRing(t.Counterparties)}
@@ -69,6 +75,7 @@ type tracer struct {
 	payments map[paymentKey]*payments
 	money    map[int32]*[flows][]float64 // amounts by currency and flow
 	moved    map[int32][]movement        // by currency
+	blank    []movement                  // with no amount, and so of any currency
 }
 
 type useKey struct {
@@ -93,7 +100,7 @@ const (
 
 // trace fills in all that the rows of ring r show: uses, activity, payments and money.
 func (l *ledger) trace(d *dossier, r int) {
-	t := tracer{d, map[useKey]*Rows{}, map[paymentKey]*payments{}, map[int32]*[flows][]float64{}, map[int32][]movement{}}
+	t := tracer{d, map[useKey]*Rows{}, map[paymentKey]*payments{}, map[int32]*[flows][]float64{}, map[int32][]movement{}, nil}
 	for i := range l.books {
 		b := &l.books[i]
 		for _, row := range b.made.Of(r) {
@@ -113,7 +120,7 @@ func (l *ledger) trace(d *dossier, r int) {
 			}
 		}
 	}
-	t.finish()
+	t.finish(l.uses)
 }
 
 func (r *Rows) add(b *book, row int) {
@@ -165,22 +172,26 @@ func (b *book) amount(row int32) (amount float64, currency int32, ok bool) {
 	if b.Amounts == nil || math.IsNaN(b.Amounts[row]) {
 		return 0, ids.None, false
 	}
-	return b.Amounts[row], b.Currencies[row], true
+	return b.sign * b.Amounts[row], b.Currencies[row], true
 }
 
 func (t *tracer) addMoney(b *book, row int32, flow int) {
-	if amount, currency, ok := b.amount(row); ok {
+	amount, currency, ok := b.amount(row)
+	if ok {
 		amounts := entry(t.money, currency)
 		amounts[flow] = append(amounts[flow], amount)
-		if amount *= b.sign; flow != in && amount > 0 {
-			m := movement{t.member(b.Accounts[row]), -1, b.TimeAt(int(row)), amount}
-			if flow == inside {
-				m.to = t.member(b.Counterparties[row])
-			}
-			if m.from != m.to {
-				t.moved[currency] = append(t.moved[currency], m)
-			}
-		}
+	}
+	m := movement{t.member(b.Accounts[row]), -1, b.TimeAt(int(row)), amount}
+	if flow == inside {
+		m.to = t.member(b.Counterparties[row])
+	}
+	switch {
+	case flow == in || m.from == m.to:
+	case ok:
+		t.moved[currency] = append(t.moved[currency], m)
+	case flow == inside && b.Amounts != nil:
+		m.amount = math.NaN()
+		t.blank = append(t.blank, m)
 	}
 }
 
@@ -197,7 +208,7 @@ func (t *tracer) addPayment(b *book, row int32) {
 }
 
 // finish moves what was collected into the ring, in an order that the rows' own order cannot change.
-func (t *tracer) finish() {
+func (t *tracer) finish(uses []int) {
 	r := t.ring
 	for key, rows := range t.uses {
 		key.value.Uses = append(key.value.Uses, Use{key.member, *rows})
@@ -224,8 +235,7 @@ func (t *tracer) finish() {
 	}
 	for _, currency := range slices.Sorted(maps.Keys(t.money)) {
 		a := t.money[currency]
-		r.Money = append(r.Money, Money{t.currency(currency), sum(a[spent]), sum(a[out]), sum(a[inside]), sum(a[in]), atRisk(t.moved[currency], len(r.Members)),
-			len(a[spent]) + len(a[out]) + len(a[inside]) + len(a[in])})
+		r.Money = append(r.Money, Money{t.currency(currency), sum(a[spent]), sum(a[out]), sum(a[inside]), sum(a[in]), atRisk(append(t.moved[currency], t.blank...), len(r.Members)), uses[currency+1]})
 	}
 	slices.SortStableFunc(r.Money, func(a, b Money) int { return b.rows - a.rows })
 }

@@ -107,7 +107,7 @@ func (j *judge) accomplices(p *pattern.Pattern) (found []int32) {
 	}
 	known := slices.DeleteFunc(slices.Clone(p.Victims), func(a int32) bool { return !j.known.isKnown(a) })
 	era := eraOf(j.Evidence, p.Accounts())
-	if era.share > rare {
+	if era.share > rare || !j.HasCreated {
 		return known
 	}
 	for _, a := range p.Victims {

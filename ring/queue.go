@@ -45,11 +45,11 @@ type Ring struct {
 	Trail    []Step // in time order
 	Waves    []Wave // in time order
 	Alike    []Likeness
-	Money    []Money // by currency, the most used first
+	Money    []Money // by currency, the commonest in the whole run first
 	Weakest  Weakest
 }
 
-// Grades of ring. One that a home or a workplace explains needs twice the score to be Strong.
+// Grades of ring. Places, timing and plain transfers alone never make one Strong.
 const (
 	Strong = "strong"
 	Fair   = "fair"
@@ -162,7 +162,7 @@ type Money struct {
 	// AtRisk is what victims paid in, and what members paid from anything but the
 	// ring's own money. So a sum counts once, however often it is passed on.
 	AtRisk float64
-	rows   int
+	rows   int // in this currency, in the whole run
 }
 
 // Paid is all that the members paid.
@@ -237,18 +237,12 @@ type Signal struct {
 // orderByMoney ranks the rings by money at risk. Sums in different currencies are
 // never compared: the rings of the commonest currency come first, then those of the next.
 func (q *Queue) orderByMoney(ringOf graph.Partition) {
-	rings := map[string]int{}
-	for _, r := range q.Rings {
-		if len(r.Money) > 0 {
-			rings[r.Money[0].Currency]++
-		}
-	}
 	slices.SortStableFunc(q.Rings, func(a, b Ring) int {
 		if len(a.Money) == 0 || len(b.Money) == 0 {
 			return len(b.Money) - len(a.Money)
 		}
 		x, y := a.Money[0], b.Money[0]
-		return cmp.Or(rings[y.Currency]-rings[x.Currency], cmp.Compare(x.Currency, y.Currency), cmp.Compare(y.AtRisk, x.AtRisk))
+		return cmp.Or(y.rows-x.rows, cmp.Compare(x.Currency, y.Currency), cmp.Compare(y.AtRisk, x.AtRisk))
 	})
 	for r := range q.Rings {
 		q.Rings[r].Rank = r + 1

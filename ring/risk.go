@@ -2,6 +2,7 @@ package ring
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/table"
@@ -21,11 +22,16 @@ func atRisk(movements []movement, members int) (risk float64) {
 	slices.SortFunc(movements, func(a, b movement) int {
 		return cmp.Or(cmp.Compare(a.time, b.time), a.from-b.from, a.to-b.to, cmp.Compare(a.amount, b.amount))
 	})
+	movements = withoutReversed(movements)
 	held, largest := make([]float64, members), 0.0
 	for lo, hi := 0, 0; lo < len(movements); lo = hi {
 		// Within one recorded time the order is not known, so receipts come first.
 		for hi = lo; hi < len(movements) && movements[hi].time == movements[lo].time; hi++ {
-			if m := movements[hi]; m.to >= 0 {
+			m := &movements[hi]
+			if math.IsNaN(m.amount) { // a payment of no stated amount is taken to pass on what was held
+				m.amount = held[m.from]
+			}
+			if m.to >= 0 {
 				held[m.to] += m.amount
 			}
 		}
@@ -39,4 +45,21 @@ func atRisk(movements []movement, members int) (risk float64) {
 		}
 	}
 	return tidy(max(risk, largest)) // a cycle within one recorded time would cover itself
+}
+
+// withoutReversed drops each negative movement, and one like movement that it undoes.
+func withoutReversed(movements []movement) []movement {
+	undone := map[movement]int{}
+	for _, m := range movements {
+		if m.amount < 0 {
+			undone[movement{m.from, m.to, 0, -m.amount}]++
+		}
+	}
+	return slices.DeleteFunc(movements, func(m movement) bool {
+		if m.time = 0; undone[m] > 0 {
+			undone[m]--
+			return true
+		}
+		return m.amount < 0
+	})
 }

@@ -138,19 +138,12 @@ func (d *dossier) summarise() {
 	}
 	d.listFindings(parts)
 	d.listClues()
-	switch {
-	case d.score >= StrongScore && (inPattern || !d.home.explains() || d.score >= 2*StrongScore):
-		r.Grade = Strong
-	case d.score >= FairScore:
-		r.Grade = Fair
-	default:
-		r.Grade = Weak
-	}
+	r.Grade = d.grade()
 }
 
 func (d *dossier) honestReading() string {
 	switch {
-	case d.home.address == 1:
+	case d.home.address == 1 || d.home.addressLasting == 1:
 		return honestReadings[OneAddress]
 	case d.home.ipLasting == 1:
 		return oneNetwork

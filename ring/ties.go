@@ -28,6 +28,7 @@ func capped(l link.Link) float64 { return min(float64(l.Weight), strongest) }
 // ties is what a group's links are worth.
 type ties struct {
 	context  float64 // places and transfers
+	alike    float64 // runs and series of numbers, which firms hand out too
 	owned    float64 // cards, devices and the like
 	personal float64 // a device, phone or mailbox with more members than a family has; no workplace explains that
 }
@@ -37,7 +38,7 @@ type ties struct {
 func (c *candidate) weighTies(e *link.Evidence) (worth ties) {
 	type tie struct {
 		links, excess float64
-		personal      bool
+		field         *event.Field
 	}
 	all, place := []tie{{}}, map[valueKey]int{} // the first is the places and transfers
 	for _, l := range c.tree {
@@ -45,7 +46,7 @@ func (c *candidate) weighTies(e *link.Evidence) (worth ties) {
 		if l.Field != link.Transfer && !e.Shared[l.Field].Field.Kind.IsPlace() {
 			key := valueKey{l.Field, l.Value}
 			if at, bar = place[key], ordinary; at == 0 {
-				at, place[key], all = len(all), len(all), append(all, tie{personal: isPersonal(e.Shared[l.Field].Field)})
+				at, place[key], all = len(all), len(all), append(all, tie{field: e.Shared[l.Field].Field})
 			}
 		}
 		if capped(l) > bar {
@@ -57,7 +58,9 @@ func (c *candidate) weighTies(e *link.Evidence) (worth ties) {
 		switch sum := t.excess * math.Pow(max(1, t.links), tieGrowth-1); {
 		case at == 0:
 			worth.context = contextWeight * sum
-		case t.personal && t.links >= largestFamily:
+		case t.field.Near != "" && t.field.Near != event.Alias:
+			worth.alike += sum
+		case isPersonal(t.field.Kind) && t.links >= largestFamily:
 			worth.personal += sum
 		default:
 			worth.owned += sum
@@ -67,6 +70,6 @@ func (c *candidate) weighTies(e *link.Evidence) (worth ties) {
 }
 
 // isPersonal is true of what a family may share but a workplace does not.
-func isPersonal(f *event.Field) bool {
-	return (f.Kind == event.Device || f.Kind == event.Phone || f.Kind == event.Email) && (f.Near == "" || f.Near == event.Alias)
+func isPersonal(kind event.Kind) bool {
+	return kind == event.Device || kind == event.Phone || kind == event.Email
 }

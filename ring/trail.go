@@ -22,7 +22,7 @@ func (d *dossier) castRoles() {
 	}
 }
 
-// findCollector marks a member that several others pay, and that pays none of them.
+// findCollector marks a member that takes a good part of the ring's transfers, and that pays none of them.
 func (d *dossier) findCollector() {
 	payers, pays := make([]int, len(d.ring.Members)), make([]bool, len(d.ring.Members))
 	for i, p := range d.ring.Payments {
@@ -32,7 +32,7 @@ func (d *dossier) findCollector() {
 		pays[p.From] = true
 	}
 	for m, n := range payers {
-		if member := &d.ring.Members[m]; n >= max(Smallest, len(payers)/5) && !pays[m] && member.Role != Mule {
+		if member := &d.ring.Members[m]; n >= max(Smallest, len(payers)/5, len(d.ring.Payments)/3) && !pays[m] && member.Role != Mule {
 			member.Role = Collector
 		}
 	}

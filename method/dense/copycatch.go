@@ -140,7 +140,7 @@ func (x *Actions) recruit(waves []Wave, size int) (l Lockstep) {
 		return l
 	}
 	var hits []uint64 // account and wave
-	// A hit is worth gain[w] − ln(breadth). With none on an object, its fullest wave was missed.
+	// A hit is worth gain[w], less the log of the account's chances. With none on an object, its fullest wave was missed.
 	gain, allMissed := make([]float64, len(waves)), -math.Log(float64(x.active)/float64(size))
 	for lo, hi := 0, 0; lo < len(waves); lo = hi {
 		most := 0
@@ -171,7 +171,10 @@ func (x *Actions) recruit(waves []Wave, size int) (l Lockstep) {
 		if objects < 2 {
 			continue
 		}
-		if surprise -= float64(objects) * math.Log(float64(x.Breadth[a])); surprise > 0 {
+		for hit := range objects { // each hit leaves one action fewer for the next
+			surprise -= math.Log(float64(int(x.Breadth[a]) - hit))
+		}
+		if surprise > 0 {
 			l.Accounts, l.Surprise = append(l.Accounts, a), append(l.Surprise, surprise)
 			for _, hit := range hits[lo:hi] {
 				members[uint32(hit)]++
