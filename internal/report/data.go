@@ -1,15 +1,14 @@
 package report
 
 import (
-	"math"
-
 	"github.com/ringfinder/ringfinder/internal/store"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
 	"github.com/ringfinder/ringfinder/ring"
 	"github.com/ringfinder/ringfinder/table"
 )
 
-// These types are the page's data; page/types.d.ts mirrors them. Times are
+// These types and detail are the page's data; page/types.d.ts mirrors them. Times are
 // milliseconds, or thousandths of a step, and null when missing.
 
 type overview struct {
@@ -21,6 +20,9 @@ type overview struct {
 	HasCreated bool               `json:"hasCreated"`
 	Thin       string             `json:"thin"`
 	Warnings   []string           `json:"warnings"`
+	Caps       []pattern.Cap      `json:"caps,omitempty"`
+	Only       link.Clues         `json:"only,omitempty"`
+	ByMoney    bool               `json:"byMoney"`
 	HubSize    int                `json:"hubSize"`
 	Inputs     []input            `json:"inputs"`
 	Fields     []link.FieldSurvey `json:"fields"`
@@ -40,6 +42,7 @@ type entry struct {
 	ID     string  `json:"id"`
 	Rank   int     `json:"rank"`
 	Score  float64 `json:"score"`
+	Grade  string  `json:"grade"`
 	Size   int     `json:"size"`
 	Kind   string  `json:"kind"`
 	Reason string  `json:"reason"`
@@ -49,7 +52,7 @@ type entry struct {
 
 type money struct {
 	Currency string  `json:"currency"`
-	Paid     float64 `json:"paid"`
+	AtRisk   float64 `json:"atRisk"`
 	Spent    float64 `json:"spent"`
 	Out      float64 `json:"out"`
 	Inside   float64 `json:"inside"`
@@ -63,19 +66,10 @@ type lead struct {
 	Ring    int32  `json:"ring"`
 }
 
-// detail holds its long lists as rows without keys, which halves the file.
-type detail struct {
-	Honest     string  `json:"honest"`
-	Weakest    []any   `json:"weakest"`
-	ValueCount int     `json:"valueCount"`
-	Members    [][]any `json:"members"`
-	Values     [][]any `json:"values"`
-	Payments   [][]any `json:"payments"`
-}
-
 func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring.Ring) overview {
 	o := overview{Program: m.Program, Counts: m.Counts, Accounts: m.Accounts, Rows: m.Rows, Clock: m.Clock,
-		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Queue: []entry{}, Leads: []lead{}}
+		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Inputs: []input{}, Queue: []entry{}, Leads: []lead{},
+		Caps: m.Caps, Only: m.Options.Only, ByMoney: m.Options.ByMoney}
 	for _, t := range m.Tables {
 		in := input{Name: t.Name, Rows: t.Rows, Guessed: t.Guessed, Unused: t.Unused}
 		for _, slot := range t.Slots() {
@@ -88,64 +82,12 @@ func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring
 	for _, r := range rings {
 		sums := []money{}
 		for _, m := range r.Money {
-			sums = append(sums, money{m.Currency, m.Paid(), m.Spent, m.Out, m.Inside, m.In})
+			sums = append(sums, money{m.Currency, m.AtRisk, m.Spent, m.Out, m.Inside, m.In})
 		}
-		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, len(r.Members), r.Kind, r.Reason, r.Known, sums})
+		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, r.Grade, len(r.Members), r.Kind, r.Reason, r.Known, sums})
 	}
-	for i, l := range q.Leads[:min(mostLeads, len(q.Leads))] {
+	for i, l := range head(q.Leads, mostLeads) {
 		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), q.LeadReason(e, l), l.Ring})
 	}
 	return o
-}
-
-func newDetail(r *ring.Ring) detail {
-	w := r.Weakest
-	d := detail{Honest: r.Honest, Weakest: []any{r.Members[w.A].Label, r.Members[w.B].Label, w.Strength, w.Splits},
-		ValueCount: len(r.Values), Values: [][]any{}, Payments: [][]any{}}
-	for _, m := range r.Members[:min(mostMembers, len(r.Members))] {
-		d.Members = append(d.Members, []any{m.Label, m.Role, m.Known, moment(m.Opened), m.Strength, m.Reason, spread(m.Activity), len(m.Activity)})
-	}
-	for _, v := range r.Values[:min(mostValues, len(r.Values))] {
-		uses, first, last := [][]any{}, v.Uses[0], v.Uses[0].Last
-		for _, use := range v.Uses {
-			if use.Member < mostMembers {
-				uses = append(uses, []any{use.Member, moment(use.First)})
-			}
-			if use.First < first.First {
-				first = use
-			}
-			last = table.Later(last, use.Last)
-		}
-		d.Values = append(d.Values, []any{v.Field, v.Text, len(v.Uses), v.Outside, v.Links, number(v.Expected),
-			moment(first.First), moment(last), first.Source.File, first.Source.Line, uses})
-	}
-	for _, p := range r.Payments {
-		if max(p.From, p.To) < mostMembers && len(d.Payments) < mostMembers {
-			d.Payments = append(d.Payments, []any{p.From, p.To, p.Count, number(p.Amount), p.Currency, moment(p.First), p.Source.File, p.Source.Line})
-		}
-	}
-	return d
-}
-
-// spread thins sorted times evenly, keeping both ends.
-func spread(times []table.Time) []table.Time {
-	kept := make([]table.Time, min(mostEvents, len(times)))
-	for i := range kept {
-		kept[i] = times[i*(len(times)-1)/max(1, len(kept)-1)]
-	}
-	return kept
-}
-
-func moment(t table.Time) *int64 {
-	if t == table.NoTime {
-		return nil
-	}
-	return new(int64(t))
-}
-
-func number(x float64) *float64 {
-	if math.IsNaN(x) {
-		return nil
-	}
-	return &x
 }

@@ -8,7 +8,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -24,11 +24,15 @@ import (
 
 // What the page holds at most; the CSV files hold everything.
 const (
-	mostRings   = 20_000
-	mostLeads   = 500
-	mostMembers = 2_000
-	mostValues  = 500
-	mostEvents  = 30 // on one member's timeline
+	mostRings    = 20_000
+	mostLeads    = 500
+	mostMembers  = 2_000
+	mostValues   = 500
+	mostPayments = 2_000 // on the money paths, and again between members
+	mostVictims  = 2_000
+	mostWaves    = 200
+	mostActs     = 5_000 // in all of a ring's waves
+	mostEvents   = 30    // on one member's timeline
 )
 
 var (
@@ -36,23 +40,29 @@ var (
 	page string
 	//go:embed page/style.css
 	style string
-	//go:embed page/dom.js
-	domScript string
-	//go:embed page/network.js
-	networkScript string
-	//go:embed page/timeline.js
-	timelineScript string
-	//go:embed page/ring.js
-	ringScript string
-	//go:embed page/input.js
-	inputScript string
-	//go:embed page/queue.js
-	queueScript string
+	//go:embed page/*.js
+	scripts embed.FS
 )
+
+// scriptOrder is the order in which the page's files run: queue starts the page, so it is last.
+var scriptOrder = []string{"dom", "plot", "network", "timeline", "flows", "layers", "loop", "trail", "waves", "ring", "input", "queue"}
+
+func joinScripts() (string, error) {
+	script := `"use strict";`
+	for _, name := range scriptOrder {
+		text, err := scripts.ReadFile("page/" + name + ".js")
+		if err != nil {
+			return "", err
+		}
+		script += string(text)
+	}
+	// Browsers hash a script after turning CRLF, as in a Windows checkout, into LF.
+	return strings.ReplaceAll(script, "\r\n", "\n"), nil
+}
 
 // Write writes the report of a run.
 func Write(ctx context.Context, w io.Writer, manifest store.Manifest, e *link.Evidence, q *ring.Queue) error {
-	rings := q.Rings[:min(mostRings, len(q.Rings))]
+	rings := head(q.Rings, mostRings)
 	// json.Marshal escapes <, > and &, so no value can close its script element.
 	overview, err := json.Marshal(newOverview(manifest, e, q, rings))
 	if err != nil {
@@ -63,8 +73,10 @@ func Write(ctx context.Context, w io.Writer, manifest store.Manifest, e *link.Ev
 	if err = errors.Join(err, errors.Join(failures...)); err != nil {
 		return err
 	}
-	// Browsers hash a script after turning CRLF, as in a Windows checkout, into LF.
-	script := strings.ReplaceAll(`"use strict";`+domScript+networkScript+timelineScript+ringScript+inputScript+queueScript, "\r\n", "\n")
+	script, err := joinScripts()
+	if err != nil {
+		return err
+	}
 	digest := sha256.Sum256([]byte(script))
 	out := bufio.NewWriterSize(w, 1<<20)
 	strings.NewReplacer("SCRIPT_HASH", base64.StdEncoding.EncodeToString(digest[:]), "/* STYLE */", style).WriteString(out, page)

@@ -78,6 +78,7 @@ function dataTable(rows, wanted, first, isFound = () => false) {
 
 const wholeFormat = new Intl.NumberFormat("en");
 const moneyFormat = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const roughFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @param {number} n */
 function whole(n) {
@@ -96,6 +97,11 @@ function money(amount, currency) {
   return `${tiny ? amount.toPrecision(3) : moneyFormat.format(amount)} ${currency}`.trim();
 }
 
+/** An amount in few letters. @param {number} amount */
+function roughly(amount) {
+  return Math.abs(amount) >= 10 && Math.abs(amount) < 1e6 ? whole(amount) : roughFormat.format(amount);
+}
+
 /** @param {Time} time @param {boolean} [withClock] */
 function when(time, withClock = true) {
   if (time === null) return "";
@@ -103,10 +109,60 @@ function when(time, withClock = true) {
   return new Date(time).toISOString().slice(0, withClock ? 16 : 10).replace("T", " ");
 }
 
-/** @param {string} text @param {number} most */
-function shorten(text, most) {
-  const letters = [...text];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+/** @param {number} length */
+function duration(length) {
+  if (overview.clock === "steps") return count(length / 1000, "step");
+  const [size, unit] = /** @type {const} */ ([[86400e3, "days"], [3600e3, "h"], [60e3, "min"]]).find(([size]) => length >= 2 * size) ?? [1000, "s"];
+  return `${whole(length / size)} ${unit}`;
+}
+
+function utcNote() {
+  return overview.clock === "calendar" && "Times are UTC.";
+}
+
+/** @param {(string | false)[]} parts */
+function sentences(...parts) {
+  return parts.filter(Boolean).join(" ");
+}
+
+/** @param {number} shown @param {number} total @param {string} file @param {string} [things] */
+function overflowNote(shown, total, file, things = "") {
+  return shown < total && sentences(`The first ${whole(shown)} of ${whole(total)}`, things, `are here; ${file} has them all.`);
+}
+
+/** @template Item, Key @param {Item[]} items @param {(item: Item) => Key} keyOf */
+function groupBy(items, keyOf) {
+  /** @type {Map<Key, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** @param {string} role */
+function roleTag(role) {
+  return html("span", { class: `tag ${role}` }, role === "victim" ? "likely victim" : role);
+}
+
+/** @param {string} grade */
+function gradeTag(grade) {
+  return html("span", { class: `tag ${grade}` }, grade);
+}
+
+/** @type {Record<string, string>} */
+const clueWords = {
+  shared: "equal identifiers", near: "identifiers that are alike", transfers: "who paid or referred whom", bursts: "a burst of sign-ups",
+  lockstep: "the same targets at the same times", cycles: "money that comes back", mules: "money passed on", flowscope: "money passed on in bulk",
+  fans: "many paying one, or one many", split: "one payment in many pieces", fraudar: "many accounts on few targets",
+  dcube: "dense blocks of account, target and day", kcore: "a tight core of payments", sweep: "the group around a known account",
+  signals: "what sets single accounts apart", attributes: "attributes that are oddly alike",
+};
+
+/** Each in words, and by the name that --only takes. @param {string[]} clues */
+function clueList(clues) {
+  return clues.map((clue, i) => [i > 0 && "; ", clueWords[clue] ?? "", " (", identifier(clue), ")"]);
 }
 
 // Okabe and Ito's colours, which most colour-blind readers can tell apart.
@@ -114,9 +170,10 @@ const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7b5ab5
 const ink = "#3a4656";
 const knownColour = "#c62f3b";
 
-/** @param {string} field */
+/** A field of near values, such as "ip subnet", has the colour of its base. @param {string} field */
 function fieldColour(field) {
-  return palette[Math.max(0, overview.fields.findIndex((f) => f.name === field)) % palette.length];
+  const names = overview.fields.map((f) => f.name);
+  return palette[Math.max(0, names.indexOf(names.includes(field) ? field : field.replace(/ \S+$/, ""))) % palette.length];
 }
 
 /** @param {string} field */

@@ -15,6 +15,14 @@ function inputPage() {
     { title: "Accounts", cell: (v) => whole(v.accounts), style: "number" },
   ];
   return html("div", { class: "sheet" }, noticeBox(),
+    overview.only !== undefined && section("Clues used", "This run was held to these clues, so rings that only others would show are missing.", html("p", {}, clueList(overview.only), ".")),
+    overview.caps !== undefined && section("Searches cut short", "These limits keep a run quick. Where one was reached, a ring may be missing or incomplete.",
+      dataTable(overview.caps, [
+        { title: "Clue", cell: (cap) => identifier(cap.clue), style: "tight" },
+        { title: "Limit", cell: (cap) => cap.limit },
+        { title: "Times", cell: (cap) => whole(cap.cut), style: "number" },
+        { title: "What happened", cell: (cap) => cap.text },
+      ], 20)),
     section("Tables", "run.json holds each file’s hash and every option of the run.",
       dataTable(overview.inputs, [
         { title: "File", cell: (t) => identifier(t.name) },
@@ -43,7 +51,7 @@ function inputPage() {
 function leadsPage() {
   const note = "Accounts in no ring whose ties are unusual, strongest first. Most are honest: use them to widen a case, not to open one.";
   return html("div", { class: "sheet" },
-    section("Leads", note + overflowNote(overview.leads.length, overview.counts.leads, "leads.csv"),
+    section("Leads", sentences(note, overflowNote(overview.leads.length, overview.counts.leads, "leads.csv")),
       dataTable(overview.leads, [
         { title: "Rank", cell: (lead) => whole(lead.rank), style: "number" },
         { title: "Account", cell: (lead) => identifier(lead.account), style: "tight" },

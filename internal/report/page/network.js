@@ -1,6 +1,5 @@
 // The drawing of a ring: its accounts, the values they share, and their transfers.
 
-const mostDrawnAccounts = 200;
 const mostDrawnValues = 100;
 
 /**
@@ -57,27 +56,10 @@ function fitInto(points, width, height) {
   }
 }
 
-/** Returns a function that gives a label a free spot beside a point, if there is one. @param {Point[]} points */
-function labeller(points) {
-  const taken = points.map((p) => ({ x: p.x, y: p.y, half: 5, tall: 5 }));
-  /** @param {Point} at @param {string} text @param {boolean} strong */
-  return (at, text, strong) => {
-    const half = [...text].reduce((sum, letter) => sum + (letter > "\u2e80" ? 5.6 : 3.2), 0);
-    for (const [dx, dy] of [[0, -16], [0, 16], [half + 12, 0], [-half - 12, 0]]) {
-      const box = { x: at.x + dx, y: at.y + dy, half, tall: 6 };
-      if (taken.every((t) => Math.abs(t.x - box.x) > t.half + half || Math.abs(t.y - box.y) > t.tall + box.tall)) {
-        taken.push(box);
-        return svg("text", { x: box.x, y: box.y + 4, "text-anchor": "middle", class: strong ? "label" : null }, text);
-      }
-    }
-    return null;
-  };
-}
-
 /** @param {{known: boolean, role: string}} member @param {Point} at @param {number} r */
 function accountMark(member, at, r) {
   const colour = member.known ? knownColour : ink;
-  return svg("circle", { cx: at.x, cy: at.y, r, stroke: colour, "stroke-width": 1.5, fill: member.role === "core" ? colour : "#fff" });
+  return svg("circle", { cx: at.x, cy: at.y, r, stroke: colour, "stroke-width": 1.5, fill: member.role === "fringe" ? "#fff" : colour });
 }
 
 /** @param {Point} from @param {Point} to */
@@ -87,59 +69,58 @@ function arrowMark(from, to) {
     transform: `translate(${from.x} ${from.y}) rotate(${(angle * 180) / Math.PI})` });
 }
 
+/** Hollow and dashed, if the members' values are only alike. @param {{field: string, near: string}} value @param {Point} at @param {number} r */
+function valueMark({ field, near }, at, r) {
+  const paint = near ? { fill: "#fff", stroke: fieldColour(field), "stroke-width": 2, "stroke-dasharray": "3 1.5" } : { fill: fieldColour(field), stroke: "#fff" };
+  return fill(svg("rect", { x: at.x - r, y: at.y - r, width: 2 * r, height: 2 * r, rx: 2 }), paint, []);
+}
+
 /** @param {Detail} ring @param {number} size */
 function networkSection(ring, size) {
-  const members = ring.members.slice(0, mostDrawnAccounts), m = members.length;
-  const values = ring.values.filter((v) => v.uses.some((use) => use.member < m)).slice(0, mostDrawnValues);
-  const holdings = values.flatMap((value, v) => value.uses.filter((use) => use.member < m).map((use) => ({ a: use.member, b: m + v, value })));
-  const payments = ring.payments.filter((p) => Math.max(p.from, p.to) < m).slice(0, 2 * mostDrawnAccounts);
+  // Where the money paths are drawn, their arrows would only bury the shared values.
+  const transfers = ring.payments.filter((p) => !ring.onTrail.has(p.from) || !ring.onTrail.has(p.to));
+  const tied = new Set([...ring.values.flatMap((v) => v.uses.map((use) => use.member)), ...transfers.flatMap((p) => [p.from, p.to])]);
+  if (tied.size === 0) return null;
+  const places = new Map([...tied].sort((a, b) => a - b).slice(0, mostDrawnAccounts).map((member, u) => [member, u]));
+  const members = [...places.keys()].map((member) => ring.members[member]), m = members.length;
+  /** @param {number} member */
+  const place = (member) => places.get(member) ?? -1;
+  const values = ring.values.filter((v) => v.uses.some((use) => places.has(use.member))).slice(0, mostDrawnValues);
+  const holdings = values.flatMap((value, v) => value.uses.map((use) => ({ a: place(use.member), b: m + v, value }))).filter(({ a }) => a >= 0);
+  const payments = transfers.map((p) => ({ from: place(p.from), to: place(p.to) })).filter((p) => Math.min(p.from, p.to) >= 0).slice(0, 2 * mostDrawnAccounts);
   /** @type {[number, number][]} */
   const edges = [...holdings, ...payments.map((p) => ({ a: p.from, b: p.to }))].map(({ a, b }) => [a, b]);
-  const points = layOut(m + values.length, edges), width = 920, height = Math.min(520, 170 + 30 * Math.sqrt(points.length));
-  fitInto(points, width, height);
+  const points = layOut(m + values.length, edges), height = Math.min(520, 40 * points.length, 170 + 30 * Math.sqrt(points.length));
+  fitInto(points, plotWidth, height);
 
   const lines = [
     ...holdings.map(({ a, b, value }) => svg("line", { x1: points[a].x, y1: points[a].y, x2: points[b].x, y2: points[b].y,
-      stroke: fieldColour(value.field), "stroke-opacity": value.links > 0 ? 0.6 : 0.25, "stroke-width": 1.3 })),
+      stroke: fieldColour(value.field), "stroke-opacity": value.links > 0 ? 0.6 : 0.25, "stroke-width": 1.3, "stroke-dasharray": value.near ? "4 3" : null })),
     ...payments.map((p) => arrowMark(points[p.from], points[p.to])),
   ];
-  const label = labeller(points);
+  const freeLabel = labeller(points.map((p) => ({ ...p, half: 5, tall: 5 })));
+  /** @param {Point} at @param {string} text @param {string | null} style */
+  const label = ({ x, y }, text, style) => freeLabel(text, (half) => [{ x, y: y - 16 }, { x, y: y + 16 }, { x: x + half + 12, y }, { x: x - half - 12, y }], style);
   const valueNodes = values.map((value, v) => {
     const at = points[m + v], r = Math.min(8, 3.5 + Math.sqrt(value.inside));
-    return svg("g", {}, svg("title", {}, `${value.field} ${value.text}: ${value.inside} in the ring, ${whole(value.outside)} outside`),
-      svg("rect", { x: at.x - r, y: at.y - r, width: 2 * r, height: 2 * r, rx: 2, fill: fieldColour(value.field), stroke: "#fff" }),
-      v < 14 && label(at, shorten(value.text, 22), true));
+    return svg("g", {}, tip(`${value.field} ${valueText(value)}: ${value.inside} in the ring, ${whole(value.outside)} outside`),
+      valueMark(value, at, r), v < 14 && label(at, fitted(valueText(value), 190), "label"));
   });
-  const accountNodes = members.map((member, u) => svg("g", {}, svg("title", {}, `${member.id}\n${member.reason}`),
-    accountMark(member, points[u], m > 60 ? 3.5 : 5), m <= 20 && label(points[u], shorten(member.id, 16), false)));
+  const accountNodes = members.map((member, u) => svg("g", {}, tip(`${member.id}, ${member.role}`, member.reason),
+    accountMark(member, points[u], m > 60 ? 3.5 : 5), m <= 20 && label(points[u], fitted(member.id, 104), null)));
   const nodes = [...accountNodes, ...valueNodes];
-  const plot = svg("svg", { class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Accounts and the values they share" }, lines, nodes);
+  const plot = plotOf("Accounts and the values they share", height, lines, nodes);
   focusOnHover(plot, nodes, lines, edges);
 
-  const origin = { x: 0, y: 0 };
   const legend = html("div", { class: "legend" },
-    legendKey("account", accountMark({ known: false, role: "core" }, origin, 4)),
-    members.some((x) => x.role !== "core") && legendKey("fringe account", accountMark({ known: false, role: "fringe" }, origin, 4)),
-    members.some((x) => x.known) && legendKey("known bad", accountMark({ known: true, role: "core" }, origin, 4)),
-    [...new Set(values.map((v) => v.field))].map(fieldKey),
+    legendKey("account", accountMark({ known: false, role: "core" }, keySpot, 4)),
+    members.some((x) => x.role === "fringe") && legendKey("fringe account", accountMark({ known: false, role: "fringe" }, keySpot, 4)),
+    members.some((x) => x.known) && legendKey("known bad", accountMark({ known: true, role: "core" }, keySpot, 4)),
+    [...groupBy(values, (v) => v.field)].map(([field, [value]]) => legendKey(field, valueMark(value, keySpot, 5))),
+    values.some((v) => v.near) && html("span", {}, "≈ and dashes: alike, not equal"),
     payments.length > 0 && legendKey("transfer", arrowMark({ x: -7, y: 0 }, { x: 14, y: 0 })));
-  const cut = m < size || values.length < ring.valueCount ? ` Drawn: the oldest ${count(m, "account")} and ${count(values.length, "value")}.` : "";
-  return section("How the accounts connect", `Point at a mark to see its neighbours.${cut}`, legend, plot);
-}
-
-/** @param {SVGElement} plot @param {SVGElement[]} nodes @param {SVGElement[]} lines @param {[number, number][]} edges */
-function focusOnHover(plot, nodes, lines, edges) {
-  for (const part of [...nodes, ...lines]) part.classList.add("part");
-  nodes.forEach((node, u) => {
-    /** @param {boolean} on */
-    const focus = (on) => {
-      plot.classList.toggle("focused", on);
-      node.classList.toggle("near", on);
-      edges.forEach(([a, b], e) => {
-        if (a === u || b === u) for (const part of [lines[e], nodes[a], nodes[b]]) part.classList.toggle("near", on);
-      });
-    };
-    node.onpointerenter = () => focus(true);
-    node.onpointerleave = () => focus(false);
-  });
+  const cut = m < tied.size || ring.members.length < size || values.length < ring.totals.values;
+  const note = sentences("Point at a mark to see its neighbours.", transfers.length < ring.payments.length && "Transfers among the members on the money paths are left out.",
+    cut ? `Drawn: the oldest ${count(m, "account")} and ${count(values.length, "value")}.` : m < size && `Not drawn: ${count(size - m, "member")} tied in by behaviour alone.`);
+  return section("How the accounts connect", note, legend, plot);
 }

@@ -6,47 +6,48 @@ const pageSize = 100;
 /** @type {Map<Entry, string>} */
 const searchTexts = new Map();
 
-/** The words, accounts and values of a ring, gathered when first searched. @param {Entry} entry */
+/** The words, accounts, values and targets of a ring, gathered when first searched. @param {Entry} entry */
 function searchText(entry) {
   let text = searchTexts.get(entry);
   if (text === undefined) {
     /** @type {PackedDetail} */
-    const { members, values } = JSON.parse(detailLines[entry.rank - 1]);
-    text = [entry.id, entry.kind, entry.reason, ...members.map((m) => m[0]), ...values.map((v) => v[1])].join("\n").toLowerCase();
+    const { members, values = [], victims = [], parties = [], waves = [] } = JSON.parse(detailLines[entry.rank - 1]);
+    text = [entry.id, entry.kind, entry.reason, ...[...members, ...victims, ...parties].map((row) => row[0]), ...[...values, ...waves].map((row) => row[1])]
+      .join("\n").toLowerCase();
     searchTexts.set(entry, text);
   }
   return text;
 }
 
-// Sums in different currencies cannot be compared, so the queue shows and sorts by the commonest.
-const mainCurrency = (() => {
-  /** @type {Map<string, number>} */
-  const rings = new Map();
-  for (const { money: [first] } of overview.queue) if (first) rings.set(first.currency, (rings.get(first.currency) ?? 0) + 1);
-  return [...rings].sort((a, b) => b[1] - a[1])[0]?.[0];
-})();
+const grades = ["strong", "fair", "weak"];
 
-/** @param {Entry} entry */
-function paid(entry) {
-  return entry.money.find((m) => m.currency === mainCurrency)?.paid;
-}
+// Sums in different currencies cannot be compared, so rings sort within their main one, the commonest first.
+const currencies = [...groupBy(overview.queue.flatMap((entry) => entry.money.slice(0, 1)), (m) => m.currency)]
+  .sort((a, b) => b[1].length - a[1].length).map(([currency]) => currency);
 
-/** @type {{title: string, number: boolean, cell: (e: Entry) => Child, order: (a: Entry, b: Entry) => number}[]} */
+/** @type {{title: string, number: boolean, cell: (e: Entry) => Child, order: (a: Entry, b: Entry) => number, group?: (e: Entry) => number, hint?: string}[]} */
 const queueColumns = [
   { title: "Rank", number: false, cell: (e) => whole(e.rank), order: (a, b) => a.rank - b.rank },
   { title: "Kind", number: false, cell: (e) => html("b", {}, e.kind), order: (a, b) => a.kind.localeCompare(b.kind) },
+  { title: "Grade", number: false, cell: (e) => gradeTag(e.grade), order: (a, b) => grades.indexOf(a.grade) - grades.indexOf(b.grade) },
   { title: "Score", number: true, cell: (e) => e.score.toFixed(1), order: (a, b) => b.score - a.score },
   { title: "Size", number: true, cell: (e) => whole(e.size), order: (a, b) => b.size - a.size },
 ];
-if (mainCurrency !== undefined) {
-  queueColumns.push({ title: `Paid ${mainCurrency}`.trim(), number: true, order: (a, b) => (paid(b) ?? 0) - (paid(a) ?? 0),
-    cell: (e) => (paid(e) === undefined ? "" : whole(paid(e) ?? 0)) });
+if (currencies.length > 0) {
+  queueColumns.push({ title: "At risk", hint: atRiskMeaning, number: true,
+    cell: (e) => e.money.map((m) => html("div", {}, sentences(roughly(m.atRisk), m.currency))),
+    group: (e) => (e.money.length > 0 ? currencies.indexOf(e.money[0].currency) : currencies.length),
+    order: (a, b) => (b.money[0]?.atRisk ?? 0) - (a.money[0]?.atRisk ?? 0) });
+}
+
+/** @param {string} name @param {string[]} options */
+function choice(name, options) {
+  return html("select", { "aria-label": name }, html("option", { value: "" }, `All ${name.toLowerCase()}s`), options.map((option) => html("option", {}, option)));
 }
 
 function queuePage() {
-  const search = html("input", { type: "search", placeholder: "Account, value or ring", "aria-label": "Search" });
-  const kinds = html("select", { "aria-label": "Kind" }, html("option", { value: "" }, "All kinds"),
-    [...new Set(overview.queue.map((e) => e.kind))].sort().map((kind) => html("option", {}, kind)));
+  const search = html("input", { type: "search", placeholder: "Account, victim, value, target or ring", "aria-label": "Search" });
+  const kinds = choice("Kind", [...new Set(overview.queue.map((e) => e.kind))].sort()), grade = choice("Grade", grades);
   const tally = html("p", { class: "tally", "aria-live": "polite" }), entries = html("div", { class: "entries" }), pane = html("article", { class: "ring" });
   let sortedBy = queueColumns[0], direction = 1, limit = pageSize, current = overview.queue[0], listed = overview.queue;
   const query = () => search.value.trim().toLowerCase();
@@ -54,7 +55,7 @@ function queuePage() {
   /** @param {typeof queueColumns[0]} column */
   const heading = (column) => {
     const arrow = (direction > 0) === column.number ? " ↓" : " ↑";
-    const button = html("button", { class: column.number ? "number" : null, "aria-pressed": String(column === sortedBy) }, column.title, column === sortedBy && arrow);
+    const button = html("button", { class: column.number ? "number" : null, "aria-pressed": String(column === sortedBy), title: column.hint }, column.title, column === sortedBy && arrow);
     button.onclick = () => {
       [direction, sortedBy] = [column === sortedBy ? -direction : 1, column];
       refilter();
@@ -85,15 +86,15 @@ function queuePage() {
   };
   const refilter = () => {
     const wanted = query();
-    listed = overview.queue.filter((e) => (kinds.value === "" || e.kind === kinds.value) && (wanted === "" || searchText(e).includes(wanted)))
-      .sort((a, b) => direction * sortedBy.order(a, b));
-    tally.textContent = (listed.length < overview.queue.length ? `${whole(listed.length)} of ` : "") + count(overview.queue.length, "ring") + "."
-      + overflowNote(overview.queue.length, overview.counts.rings, "rings.csv");
+    listed = overview.queue.filter((e) => ["", e.kind].includes(kinds.value) && ["", e.grade].includes(grade.value) && (wanted === "" || searchText(e).includes(wanted)))
+      .sort((a, b) => (sortedBy.group ? sortedBy.group(a) - sortedBy.group(b) : 0) || direction * sortedBy.order(a, b));
+    tally.textContent = sentences(listed.length < overview.queue.length && `${whole(listed.length)} of`, `${count(overview.queue.length, "ring")}.`,
+      sortedBy.group !== undefined && currencies.length > 1 && "Sorted within each ring’s main currency.", overflowNote(overview.queue.length, overview.counts.rings, "rings.csv"));
     limit = pageSize;
     drawList();
     entries.scrollTop = 0;
   };
-  search.oninput = kinds.onchange = () => {
+  search.oninput = kinds.onchange = grade.onchange = () => {
     refilter();
     if (listed.length > 0) {
       history.replaceState(null, "", `#${listed[0].id}`);
@@ -101,15 +102,16 @@ function queuePage() {
     }
   };
   refilter();
-  return { open, element: html("div", { class: "split" }, html("div", { class: "queue" }, html("div", { class: "filters" }, search, kinds), tally, entries), pane) };
+  return { open, element: html("div", { class: "split" }, html("div", { class: "queue" }, html("div", { class: "filters" }, search, kinds, grade), tally, entries), pane) };
 }
 
 function start() {
   const { rings, members, leads } = overview.counts;
-  const found = rings > 0 ? `${count(rings, "ring")} with ${count(members, "member")}, worst first,` : "No rings";
+  const order = !overview.byMoney ? "worst first" : `by money at risk${currencies.length > 1 ? " within each currency" : ""}`;
+  const found = rings > 0 ? `${count(rings, "ring")} with ${count(members, "member")}, ${order},` : "No rings";
   byId("headline").textContent = `${found} among ${count(overview.accounts, "account")} in ${count(overview.rows, "row")}.`;
   byId("program").textContent = overview.program;
-  const queue = rings > 0 ? queuePage() : null, view = byId("view"), notes = overview.warnings.length;
+  const queue = rings > 0 ? queuePage() : null, view = byId("view"), notes = overview.warnings.length + (overview.caps?.length ?? 0) + (overview.only ? 1 : 0);
   const tabs = [["", "Rings"], ["#leads", `Leads (${whole(leads)})`], ["#input", `What was read${notes > 0 ? ` (${count(notes, "note")})` : ""}`]]
     .filter(([hash]) => (hash === "" ? queue !== null : hash !== "#leads" || leads > 0));
   window.onhashchange = () => {

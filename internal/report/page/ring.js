@@ -4,59 +4,95 @@
 function unpack(line) {
   /** @type {PackedDetail} */
   const packed = JSON.parse(line);
+  const { values = [], payments = [], parties = [], trail = [], victims = [], waves = [], alike = [], findings = [], clues = [], totals } = packed;
+  /** @type {Party[]} */
+  const cast = parties.map(([id, role, , known], i) => ({ key: String(i), role, known, accounts: new Set([{ id }]) }));
   return {
-    ...packed,
+    ...packed, findings, clues,
+    totals: { values: totals[0], payments: totals[1], trail: totals[2], victims: totals[3], waves: totals[4] },
     members: packed.members.map(([id, role, known, opened, strength, reason, events, eventCount]) =>
       ({ id, role, known, opened, strength, reason, events, eventCount })),
-    values: packed.values.map(([field, text, inside, outside, links, expected, first, last, file, line, uses]) =>
-      ({ field, text, inside, outside, links, expected, first, last, source: `${file}:${line}`, uses: uses.map(([member, first]) => ({ member, first })) })),
-    payments: packed.payments.map(([from, to, times, amount, currency, first, file, line]) =>
+    values: values.map(([field, text, near, inside, outside, links, expected, first, last, file, line, uses]) =>
+      ({ field, text, near, inside, outside, links, expected, first, last, source: `${file}:${line}`, uses: uses.map(([member, first]) => ({ member, first })) })),
+    payments: payments.map(([from, to, times, amount, currency, first, file, line]) =>
       ({ from, to, times, amount, currency, first, source: `${file}:${line}` })),
+    onTrail: new Set(parties.map(([, , member]) => member)),
+    trail: trail.map(([from, to, amount, currency, time, file, line]) =>
+      ({ from: cast[from], to: cast[to], times: 1, amount, currency, first: time, last: time, source: `${file}:${line}` })),
+    victims: victims.map(([id, to, times, amount, currency, first, file, line]) => ({ id, to, times, amount, currency, first, source: `${file}:${line}` })),
+    waves: waves.map(([field, target, timed, members, outside, actCount, first, last, file, line, acts]) =>
+      ({ field, target, timed, members, outside, actCount, first, last, source: `${file}:${line}`, acts: acts.map(([member, time]) => ({ member, time })) })),
+    alike: alike.map(([attribute, value, size, share, file, line, members]) => ({ attribute, value, size, share, members, source: `${file}:${line}` })),
   };
 }
 
+const atRiskMeaning = "Money at risk is what victims paid in plus what members paid from anything but the ring’s own money: a sum passed on counts once.";
+
 /** @param {Entry} entry @param {Detail} ring @param {string} query */
 function ringPage(entry, ring, query) {
-  /** @param {string} text */
+  /** @type {Matcher} */
   const matches = (text) => query !== "" && text.toLowerCase().includes(query);
-  /** @param {string} name @param {string} value */
-  const fact = (name, value) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
-  const [a, b, strength, splits] = ring.weakest;
+  const { [ring.leading]: leading, ...others } = {
+    trail: trailSections(ring, matches),
+    waves: waveSections(ring, true, matches),
+    block: waveSections(ring, false, matches),
+    network: [networkSection(ring, entry.size), ring.values.length > 0 && valuesSection(ring, matches)],
+  };
   return [
     html("p", { class: "soft" }, `Rank ${whole(entry.rank)} of ${whole(overview.counts.rings)} · ${entry.kind} · `, identifier(entry.id)),
     html("h2", {}, entry.reason),
-    html("dl", { class: "facts" },
-      fact("Score", entry.score.toFixed(1)),
-      fact("Accounts", whole(entry.size)),
-      entry.known > 0 && fact("Known bad", whole(entry.known)),
-      ring.valueCount > 0 && fact("Shared values", whole(ring.valueCount)),
-      entry.money.length > 0 && fact("Paid by members", entry.money.map((m) => money(m.paid, m.currency)).join(" + "))),
-    networkSection(ring, entry.size),
-    html("div", { class: "notice" },
-      html("p", {}, html("b", {}, "Rule out first. "), ring.honest),
-      html("p", {}, html("b", {}, "Weakest link. "), identifier(a), " to ", identifier(b),
-        `, of strength ${strength.toFixed(1)}. Unless other ties hold, ${count(splits, "account")} would drop out without it.`)),
+    summary(entry, ring),
+    doubts(ring),
+    leading,
+    Object.values(others),
     timelineSection(ring),
-    ring.values.length > 0 && valuesSection(ring, matches),
     membersSection(entry, ring, matches),
+    ring.alike.length > 0 && alikeSection(entry, ring),
     entry.money.length > 0 && moneySection(entry),
-    ring.payments.length > 0 && paymentsSection(ring),
+    hasTransfersOffTrail(ring) && paymentsSection(ring),
   ];
 }
 
-/** @param {number} shown @param {number} total @param {string} file */
-function overflowNote(shown, total, file) {
-  return shown < total ? ` The first ${whole(shown)} of ${whole(total)} are here; ${file} has them all.` : "";
+/** @param {Entry} entry @param {Detail} ring */
+function summary(entry, ring) {
+  /** @param {string} name @param {Child} value */
+  const fact = (name, value) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
+  return html("div", { class: "summary" },
+    html("dl", { class: "facts" },
+      fact("Grade", gradeTag(entry.grade)),
+      entry.money.length > 0 && fact("Money at risk", entry.money.map((m) => html("div", {}, money(m.atRisk, m.currency)))),
+      fact("Score", entry.score.toFixed(1)),
+      fact("Members", whole(entry.size)),
+      entry.known > 0 && fact("Known bad", whole(entry.known)),
+      ring.victimCount > 0 && fact("Likely victims", whole(ring.victimCount)),
+      ring.totals.values > 0 && fact("Shared values", whole(ring.totals.values))),
+    entry.money.length > 0 && html("p", { class: "soft" }, atRiskMeaning),
+    ring.clues.length > 0 && html("p", {}, html("b", {}, "Found by "), clueList(ring.clues), "."),
+    ring.findings.length > 0 && [html("p", {}, html("b", {}, "Also against it")), html("ul", {}, ring.findings.map((finding) => html("li", {}, finding)))]);
 }
 
-/** @param {Detail} ring @param {(text: string) => boolean} matches */
+/** @param {Detail} ring */
+function doubts({ honest, weakest: [words, strength] }) {
+  return html("div", { class: "notice" },
+    html("p", {}, html("b", {}, "Rule out first. "), honest),
+    words !== "" && html("p", {}, html("b", {}, "Weakest link. "),
+      sentences(words, strength > 0 ? `Its strength is ${strength.toFixed(1)}; 4 or less is ordinary.` : "Such a tie would be ordinary between strangers.")));
+}
+
+/** @param {{text: string, near: string}} value */
+function valueText({ text, near }) {
+  return near ? `≈ ${text}` : text;
+}
+
+/** @param {Detail} ring @param {Matcher} matches */
 function valuesSection(ring, matches) {
   const timed = overview.clock !== "";
-  const chance = timed ? " “By chance” is how many of a value’s holders would be as close in age as the members who hold it, if accounts took it up at random." : "";
-  return section("Shared values", `Many holders outside the ring point to a public place.${chance}${overflowNote(ring.values.length, ring.valueCount, "evidence.csv")}`,
+  const chance = timed && "“By chance” is how many of a value’s holders would be as close in age as the members who hold it, if accounts took it up at random.";
+  const near = ring.values.some((v) => v.near) && "≈ marks values that are alike, not equal.";
+  return section("Shared values", sentences("Many holders outside the ring point to a public place.", near, chance, overflowNote(ring.values.length, ring.totals.values, "evidence.csv")),
     dataTable(ring.values, [
       { title: "Field", cell: (v) => fieldKey(v.field), style: "tight" },
-      { title: "Value", cell: (v) => identifier(v.text), style: ring.values.every((v) => v.text.length <= 22) ? "tight" : undefined },
+      { title: "Value", cell: (v) => [identifier(valueText(v)), v.near && [" ", html("span", { class: "tag" }, "alike")]], style: ring.values.every((v) => v.text.length <= 22) ? "tight" : undefined },
       { title: "In the ring", cell: (v) => whole(v.inside), style: "number" },
       timed && { title: "By chance", cell: ({ expected }) => (expected === null ? "" : expected < 0.1 ? "< 0.1" : expected.toFixed(1)), style: "number" },
       { title: "Outside", cell: (v) => whole(v.outside), style: "number" },
@@ -66,17 +102,18 @@ function valuesSection(ring, matches) {
     ], 10, (v) => matches(v.text)));
 }
 
-/** @param {Entry} entry @param {Detail} ring @param {(text: string) => boolean} matches */
+/** @param {Entry} entry @param {Detail} ring @param {Matcher} matches */
 function membersSection(entry, ring, matches) {
   const timed = overview.clock !== "";
   const note = "Each with its strongest link. A strength of 4 or less is ordinary; each point more is nearly three times as rare.";
-  return section("Members", note + overflowNote(ring.members.length, entry.size, "members.csv"),
+  return section("Members", sentences(note, overflowNote(ring.members.length, entry.size, "members.csv")),
     dataTable(ring.members, [
       { title: "Account", cell: (m) => identifier(m.id), style: ring.members.every((m) => m.id.length <= 24) ? "tight" : undefined },
-      { title: "Role", cell: (m) => [m.role, " ", m.known && html("span", { class: "tag" }, "known bad")], style: "tight" },
+      { title: "Role", cell: (m) => [roleTag(m.role), " ", m.known && html("span", { class: "tag bad" }, "known bad")], style: "tight" },
       timed && { title: overview.hasCreated ? "Opened" : "First seen", cell: (m) => when(m.opened), style: "tight" },
       timed && { title: "Events", cell: (m) => whole(m.eventCount), style: "number" },
       { title: "Strength", cell: (m) => (m.strength > 0 ? m.strength.toFixed(1) : ""), style: "number" },
+      ring.alike.length > 0 && { title: "Alike in", cell: (m) => ring.alike.filter((a) => a.members.includes(ring.members.indexOf(m))).map((a) => a.attribute).join(", ") },
       { title: "Why it is here", cell: (m) => m.reason },
     ], 15, (m) => matches(m.id)));
 }
@@ -86,6 +123,7 @@ function moneySection(entry) {
   return section("Money", "All rows of the members, not only the suspect ones. Each row counts once, and currencies are never added together.",
     dataTable(entry.money, [
       { title: "Currency", cell: (m) => m.currency || "not stated" },
+      { title: "At risk", cell: (m) => money(m.atRisk, ""), style: "number" },
       { title: "Spent", cell: (m) => money(m.spent, ""), style: "number" },
       { title: "Sent to outsiders", cell: (m) => money(m.out, ""), style: "number" },
       { title: "Moved between members", cell: (m) => money(m.inside, ""), style: "number" },
@@ -93,15 +131,40 @@ function moneySection(entry) {
     ], 10));
 }
 
+/** @param {Entry} entry @param {Detail} ring */
+function alikeSection(entry, ring) {
+  return section("Alike", "Traits that oddly many members have. They raise the score, but link nobody.",
+    dataTable(ring.alike, [
+      { title: "Attribute", cell: (a) => a.attribute },
+      { title: "Value", cell: (a) => identifier(a.value) },
+      { title: "Members", cell: (a) => `${whole(a.size)} of ${whole(entry.size)}`, style: "number" },
+      { title: "Other accounts", cell: (a) => (a.share < 0.01 ? "< 1%" : `${whole(100 * a.share)}%`), style: "number" },
+      { title: "A row", cell: (a) => identifier(a.source), style: "tight" },
+    ], 10));
+}
+
+/** @param {Paid[]} rows @returns {(Column<Paid> | false)[]} */
+function paymentColumns(rows) {
+  return [
+    { title: "Payments", cell: (p) => whole(p.times), style: "number" },
+    rows.some((p) => p.amount !== null) && { title: "Amount", cell: (p) => money(p.amount, p.currency), style: "number" },
+    rows.some((p) => p.first !== null) && { title: "First", cell: (p) => when(p.first), style: "tight" },
+    { title: "First row", cell: (p) => identifier(p.source), style: "tight" },
+  ];
+}
+
 /** @param {Detail} ring */
-function paymentsSection(ring) {
-  return section("Transfers between members", "The largest first.",
-    dataTable([...ring.payments].sort((a, b) => (b.amount ?? 0) - (a.amount ?? 0) || b.times - a.times), [
-      { title: "From", cell: (p) => identifier(ring.members[p.from].id) },
-      { title: "To", cell: (p) => identifier(ring.members[p.to].id) },
-      { title: "Times", cell: (p) => whole(p.times), style: "number" },
-      ring.payments.some((p) => p.amount !== null) && { title: "Amount", cell: (p) => money(p.amount, p.currency), style: "number" },
-      ring.payments.some((p) => p.first !== null) && { title: "First", cell: (p) => when(p.first), style: "tight" },
-      { title: "First row", cell: (p) => identifier(p.source), style: "tight" },
+function hasTransfersOffTrail({ payments, trail }) {
+  return payments.reduce((sum, p) => sum + p.times, 0) > trail.filter((step) => isMember(step.from) && isMember(step.to)).length;
+}
+
+/** @param {Detail} ring */
+function paymentsSection({ payments, members, totals }) {
+  const largestFirst = [...payments].sort((a, b) => a.currency.localeCompare(b.currency) || (b.amount ?? 0) - (a.amount ?? 0) || b.times - a.times);
+  return section("Transfers between members", sentences("All of them, suspect or not; the largest of each currency first.", overflowNote(payments.length, totals.payments, "evidence.csv")),
+    dataTable(largestFirst, [
+      { title: "From", cell: (p) => identifier(members[p.from].id) },
+      { title: "To", cell: (p) => identifier(members[p.to].id) },
+      ...paymentColumns(payments),
     ], 8));
 }

@@ -21,6 +21,13 @@ function timeTicks(low, high) {
   return ticks;
 }
 
+/** The ends of an axis that has room for all the times. @param {number[]} times */
+function paddedSpan(times) {
+  const first = times.reduce((a, b) => Math.min(a, b)), last = times.reduce((a, b) => Math.max(a, b));
+  const pad = Math.max((last - first) / 40, overview.clock === "steps" ? 1000 : 120e3);
+  return [first - pad, last + pad];
+}
+
 /** @param {Point} at @param {number} r */
 function openedMark(at, r) {
   return svg("path", { d: `M${at.x - r} ${at.y}l${r} ${-r}l${r} ${r}l${-r} ${r}z`, fill: ink });
@@ -37,25 +44,24 @@ function eventMark(at, r) {
  * @param {number[]} times those that the plot must span
  */
 function timelinePlot(members, uses, times) {
-  const first = times.reduce((a, b) => Math.min(a, b)), last = times.reduce((a, b) => Math.max(a, b));
-  const pad = Math.max((last - first) / 40, overview.clock === "steps" ? 1000 : 120e3), low = first - pad, high = last + pad;
+  const [low, high] = paddedSpan(times);
   const row = Math.max(2.5, Math.min(17, 380 / members.length)), named = row >= 11, r = Math.max(2.2, Math.min(4.5, row / 2.6));
-  const width = 920, left = named ? 118 : 40, right = 46, bottom = 8 + row * members.length;
+  const left = named ? 118 : 40, right = 46, bottom = 8 + row * members.length;
   /** @param {number} time @param {number} member */
-  const at = (time, member) => ({ x: left + ((time - low) / (high - low)) * (width - left - right), y: 6 + row * (member + 0.5) });
+  const at = (time, member) => ({ x: left + ((time - low) / (high - low)) * (plotWidth - left - right), y: 6 + row * (member + 0.5) });
   /** @param {number} time */
   const shown = (time) => time >= low && time <= high;
-  return svg("svg", { class: "plot", viewBox: `0 0 ${width} ${bottom + 20}`, role: "img", "aria-label": "Timeline of the members" },
+  return plotOf("Timeline of the members", bottom + 20,
     timeTicks(low, high).map(({ time, label }) => [
       svg("line", { x1: at(time, 0).x, x2: at(time, 0).x, y1: 0, y2: bottom, stroke: "#e6e9ee" }),
       svg("text", { x: at(time, 0).x, y: bottom + 14, "text-anchor": "middle" }, label)]),
     members.map((member, m) => [
-      named && svg("text", { x: left - 8, y: at(low, m).y + 4, "text-anchor": "end" }, shorten(member.id, 16)),
+      named && svg("text", { x: left - 8, y: at(low, m).y + 4, "text-anchor": "end" }, fitted(member.id, left - 10)),
       member.events.filter(shown).map((time) => eventMark(at(time, m), r))]),
     members.map(({ id, opened }, m) => opened !== null && shown(opened) && fill(openedMark(at(opened, m), r + 1.5), {}, [svg("title", {}, `${id}: ${when(opened)}`)])),
     uses.filter((use) => shown(use.time)).map(({ member, time, value }) =>
       svg("circle", { cx: at(time, member).x, cy: at(time, member).y, r: 0.8 * r, fill: fieldColour(value.field) },
-        svg("title", {}, `${members[member].id} first used ${value.field} ${value.text}: ${when(time)}`))));
+        svg("title", {}, `${members[member].id} first used ${value.field} ${valueText(value)}: ${when(time)}`))));
 }
 
 /** @param {Detail} ring */
@@ -84,11 +90,10 @@ function timelineSection(ring) {
     toggle.onclick = () => draw(!close);
   };
   draw(zooms);
-  const origin = { x: 0, y: 0 };
   const legend = html("div", { class: "legend" },
-    legendKey(overview.hasCreated ? "opened" : "first seen", openedMark(origin, 5)),
-    legendKey("event", eventMark(origin, 5)),
+    legendKey(overview.hasCreated ? "opened" : "first seen", openedMark(keySpot, 5)),
+    legendKey("event", eventMark(keySpot, 5)),
     uses.length > 0 && html("span", {}, "First use of a linking value:"),
     [...new Set(uses.map((use) => use.value.field))].map((field) => legendKey(field, svg("circle", { r: 3.5, fill: fieldColour(field) }))));
-  return section("Timeline", `One row for each ${members.length < ring.members.length ? `of the first ${members.length} members` : "member"}, oldest first.${overview.clock === "calendar" ? " Times are UTC." : ""}`, legend, plot, zooms && toggle);
+  return section("Timeline", sentences(`One row for each ${members.length < ring.members.length ? `of the first ${members.length} members` : "member"}, oldest first.`, utcNote()), legend, plot, zooms && toggle);
 }

@@ -1,4 +1,4 @@
-// The page's data, as data.go writes it.
+// The page's data, as data.go and detail.go write it, and the shapes that the drawings share.
 
 type Time = number | null;
 
@@ -11,6 +11,9 @@ interface Overview {
   hasCreated: boolean;
   thin: string;
   warnings: string[];
+  caps?: { clue: string; limit: string; cut: number; text: string }[];
+  only?: string[];
+  byMoney: boolean;
   hubSize: number;
   inputs: { name: string; rows: number; guessed: boolean; roles: string[][]; unused: string[] }[];
   fields: Field[];
@@ -34,23 +37,38 @@ interface Entry {
   id: string;
   rank: number;
   score: number;
+  grade: string;
   size: number;
   kind: string;
   reason: string;
   known: number;
-  money: { currency: string; paid: number; spent: number; out: number; inside: number; in: number }[];
+  money: { currency: string; atRisk: number; spent: number; out: number; inside: number; in: number }[];
 }
 
 interface PackedDetail {
+  leading: "network" | "trail" | "waves" | "block";
   honest: string;
-  weakest: [a: string, b: string, strength: number, splits: number];
-  valueCount: number;
+  weakest: [words: string, strength: number];
+  findings?: string[];
+  clues?: string[];
   members: [string, string, boolean, Time, number, string, number[], number][];
-  values: [string, string, number, number, number, number | null, Time, Time, string, number, [number, Time][]][];
-  payments: [number, number, number, number | null, string, Time, string, number][];
+  values?: [string, string, string, number, number, number, number | null, Time, Time, string, number, [number, Time][]][];
+  payments?: [number, number, number, number | null, string, Time, string, number][];
+  parties?: [string, string, number, boolean][];
+  trail?: [number, number, number | null, string, Time, string, number][];
+  victims?: [string, string, number, number | null, string, Time, string, number][];
+  waves?: [string, string, boolean, number, number, number, Time, Time, string, number, [number, Time][]][];
+  alike?: [string, string, number, number, string, number, number[]][];
+  totals: [values: number, payments: number, trail: number, victims: number, waves: number];
+  victimCount: number;
 }
 
 type Detail = ReturnType<typeof unpack>;
+
+type Wave = Detail["waves"][0];
+
+/** Whether the search hit a text. */
+type Matcher = (text: string) => boolean;
 
 type Child = Node | string | null | false | Child[];
 
@@ -63,4 +81,56 @@ interface Column<Row> {
 interface Point {
   x: number;
   y: number;
+}
+
+/** An account on a money trail, or several of one role that share a box. */
+interface Party {
+  key: string;
+  role: string;
+  known: boolean;
+  accounts: Set<{ id: string }>;
+}
+
+/** One or more payments in one currency. */
+interface Paid {
+  times: number;
+  amount: number | null;
+  currency: string;
+  first: Time;
+  source: string;
+}
+
+interface Flow extends Paid {
+  from: Party;
+  to: Party;
+  last: Time;
+}
+
+/** A place in a layer: a party's box, or a lane for an arrow that passes by. */
+interface Slot {
+  party: Party | null;
+  column: number;
+  y: number;
+  height: number;
+  left: Leg[];
+  right: Leg[];
+}
+
+/** An arrow's way from one layer to the next. */
+interface Leg {
+  left: Slot;
+  right: Slot;
+}
+
+interface Box extends Point {
+  party: Party;
+  height: number;
+}
+
+/** Flows that are laid out and ready to draw. */
+interface Scene {
+  round: boolean;
+  height: number;
+  boxes: Box[];
+  arrows: { flow: Flow; back: boolean; points: Point[] }[];
 }
