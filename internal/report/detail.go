@@ -57,10 +57,10 @@ func leadingDrawing(kind pattern.Kind) string {
 		return "waves"
 	case pattern.DenseBlock:
 		return "block"
-	case pattern.Cycle, pattern.FanIn, pattern.FanOut, pattern.PassThrough, pattern.Split, pattern.PaymentCore:
+	case pattern.Cycle, pattern.FanIn, pattern.FanOut, pattern.PassThrough, pattern.Split:
 		return "trail"
 	}
-	return "network"
+	return "network" // a payment core too: it has transfers, but no trail
 }
 
 func (d *detail) addValues(values []ring.Value) {
