@@ -61,7 +61,10 @@ func (p *payments) substantial(side []int32) []int32 {
 	if len(side) <= 1 {
 		return side
 	}
-	least := incidental * p.total(side) / float64(len(side))
+	return p.atLeast(side, incidental*p.total(side)/float64(len(side)))
+}
+
+func (p *payments) atLeast(side []int32, least float64) []int32 {
 	return slices.DeleteFunc(slices.Clone(side), func(i int32) bool { return p.all[i].amount < least })
 }
 
@@ -93,14 +96,14 @@ func (p *payments) joinRelays(relays []relay) [][]int32 {
 			payees = append(payees, end{p.all[o].to, int32(r), o})
 		}
 	}
-	p.joinAt(own, nil, relays, sets)
-	p.joinAt(payers, p.payees, relays, sets)
-	p.joinAt(payees, p.payers, relays, sets)
+	p.joinAt(own, nil, 1, relays, sets)
+	p.joinAt(payers, p.payees, fewestFunded, relays, sets) // one victim may fall for two rings
+	p.joinAt(payees, p.payers, 1, relays, sets)
 	return sets.Partition().Groups()
 }
 
-// joinAt joins relays that meet at one party, near in time and alike in size, unless its partners show it to be public.
-func (p *payments) joinAt(ends []end, partners []int32, relays []relay, sets graph.Sets) {
+// joinAt joins relays that meet at a party of the fewest mules or more, near in time and alike in size, unless its partners show it to be public.
+func (p *payments) joinAt(ends []end, partners []int32, fewest int, relays []relay, sets graph.Sets) {
 	const alike, compared = 8, 4
 	slices.SortFunc(ends, func(x, y end) int {
 		return cmp.Or(int(x.party-y.party), cmp.Compare(p.all[x.payment].time, p.all[y.payment].time), int(x.payment-y.payment))
@@ -110,7 +113,7 @@ func (p *payments) joinAt(ends []end, partners []int32, relays []relay, sets gra
 		for hi, mules = lo, mules[:0]; hi < len(ends) && ends[hi].party == ends[lo].party; hi++ {
 			mules = append(mules, relays[ends[hi].relay].account)
 		}
-		if partners != nil && isPublic(partners[ends[lo].party], len(distinct(mules))) {
+		if n := len(distinct(mules)); n < fewest || partners != nil && isPublic(partners[ends[lo].party], n) {
 			continue
 		}
 		for j := lo + 1; j < hi; j++ {
@@ -134,10 +137,12 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 	}
 	slices.Sort(amounts)
 	relays = slices.DeleteFunc(relays, func(x relay) bool { return x.amount < incidental*amounts[len(amounts)/2] })
+	least := incidental * incidental * amounts[len(amounts)/2]
 	var moved []int32
 	funds, collects := map[int32][]int32{}, map[int32][]int32{} // by payer and by payee: the mules
 	for _, x := range relays {
 		pattern.Members = append(pattern.Members, Member{x.account, p.all[x.out[0]].to, Mule, min(strongest, x.strength)})
+		x.out = p.atLeast(x.out, min(least, x.amount/float64(len(x.out)+1)))
 		for _, i := range x.in {
 			funds[p.all[i].from] = append(funds[p.all[i].from], x.account)
 		}

@@ -79,9 +79,9 @@ func describeWaves(e *link.Evidence, p *pattern.Pattern) string {
 	}
 	typical := "at one recorded time"
 	if length := lengths[len(lengths)/2]; length > 0 {
-		typical = "within " + words.Span(e.Clock, length)
+		typical = "about " + words.Span(e.Clock, length) + " long"
 	}
-	return fmt.Sprintf("act on %s in %s, most of them %s", same, words.Count(len(p.Waves), "wave"), typical)
+	return fmt.Sprintf("act on %s in %s, each %s", same, words.Count(len(p.Waves), "wave"), typical)
 }
 
 // describePart words one account's part in a pattern.

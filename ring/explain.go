@@ -27,6 +27,7 @@ type dossier struct {
 	memberOf []int32           // by account: its place in its own ring
 	loose    []link.Link       // between accounts
 	stolen   []pattern.Payment // what the victims paid in
+	trail    []pattern.Payment
 	valueOf  map[valueKey]*Value
 }
 

@@ -171,7 +171,11 @@ func (g *grouping) joinPieces(ties []tie, habits []habit, pieces [][]int32, sets
 	for _, key := range slices.SortedFunc(maps.Keys(meetings), func(x, y [2]int32) int { return int(cmp.Or(x[0]-y[0], x[1]-y[1])) }) {
 		// Large pieces meet by chance more often.
 		x, smaller := meetings[key], min(len(pieces[key[0]]), len(pieces[key[1]]))
-		odds := x.odds + twiceTheTies*math.Log2(float64(x.ties)) + min(mostCoincidence, eras.coincidence(key[0], key[1])) - math.Log(max(1, float64(smaller)/privateValue))
+		coincidence := min(mostCoincidence, eras.coincidence(key[0], key[1]))
+		if x.link.Field == link.Transfer && !g.isLoyal(link.Transfer, habits) { // friends who pay each other often joined together
+			coincidence = min(coincidence, joinBar)
+		}
+		odds := x.odds + twiceTheTies*math.Log2(float64(x.ties)) + coincidence - math.Log(max(1, float64(smaller)/privateValue))
 		if odds > joinBar && sets.Join(key[0], key[1]) {
 			g.loose = append(g.loose, x.link)
 		}

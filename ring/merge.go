@@ -37,18 +37,22 @@ type proposal struct {
 // keeps what is left. A weak proposal adds nobody to a ring, and takes no ring's victim.
 func (j *judge) merge(linked []*candidate) *grouping {
 	var proposals []proposal
-	for _, c := range linked {
-		proposals = append(proposals, proposal{c.accounts, nil, c.score, true})
-	}
-	acts := work.Large[bool](j.Accounts.Len())
+	acts, paidIn := work.Large[bool](j.Accounts.Len()), work.Large[bool](j.Accounts.Len())
 	for i, p := range j.patterns {
 		if len(p.Members) >= Smallest && j.worth[i] > 0 {
 			accounts := p.Accounts()
+			accomplices := j.accomplices(p)
+			for _, a := range p.Victims {
+				paidIn[a] = paidIn[a] || j.worth[i] >= FairScore && !slices.Contains(accomplices, a)
+			}
 			for _, a := range accounts {
 				acts[a] = acts[a] || j.worth[i] >= LeastScore && p.Kind != pattern.Burst && p.Clue != link.Fans
 			}
-			proposals = append(proposals, proposal{slices.Concat(accounts, j.accomplices(p)), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), false})
+			proposals = append(proposals, proposal{slices.Concat(accounts, accomplices), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), false})
 		}
+	}
+	for _, c := range linked {
+		proposals = append(proposals, proposal{c.without(paidIn), nil, c.score, true})
 	}
 	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.score, a.score) })
 
@@ -99,6 +103,26 @@ func (j *judge) merge(linked []*candidate) *grouping {
 	return &grouping{Evidence: j.Evidence, pieceOf: graph.Partition(groupOf).Prune(Smallest), victim: victim, weak: weak, acts: acts}
 }
 
+// without leaves out the marked accounts, unless more than a transfer ties them in.
+func (c *candidate) without(marked []bool) []int32 {
+	if !slices.ContainsFunc(c.accounts, func(a int32) bool { return marked[a] }) {
+		return c.accounts
+	}
+	shares := make([]bool, len(c.accounts))
+	for _, l := range c.links {
+		if l.Field != link.Transfer && l.Weight > ordinary {
+			shares[l.A], shares[l.B] = true, true
+		}
+	}
+	var kept []int32
+	for at, a := range c.accounts {
+		if shares[at] || !marked[a] {
+			kept = append(kept, a)
+		}
+	}
+	return kept
+}
+
 // accomplices are first payers who would pass for victims, but are known to be bad, or were opened along with the mules.
 func (j *judge) accomplices(p *pattern.Pattern) (found []int32) {
 	const rare = 0.02
@@ -107,7 +131,7 @@ func (j *judge) accomplices(p *pattern.Pattern) (found []int32) {
 	}
 	known := slices.DeleteFunc(slices.Clone(p.Victims), func(a int32) bool { return !j.known.isKnown(a) })
 	era := eraOf(j.Evidence, p.Accounts())
-	if era.share > rare || !j.HasCreated {
+	if era.share > rare || !j.HasCreated || 2*len(p.Victims) > len(p.Members) {
 		return known
 	}
 	for _, a := range p.Victims {

@@ -3,6 +3,7 @@ package ring
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/graph"
@@ -81,7 +82,7 @@ func (r *Ring) DescribeWeakest() string {
 	if w.Splits == 0 {
 		return ""
 	}
-	return r.Members[w.A].Label + ": " + w.Reason + " Unless other ties hold, " + words.Count(w.Splits, "account") + " would drop out without it."
+	return r.Members[w.A].Label + " " + strings.ToLower(w.Reason[:1]) + w.Reason[1:] + " Unless other ties hold, " + words.Count(w.Splits, "account") + " would drop out without it."
 }
 
 // Member is an account in a ring.

@@ -77,11 +77,14 @@ func describeLink(e *link.Evidence, l link.Link, account int32) string {
 	other := l.Other(account)
 	text := "Deals directly with " + e.Label(other)
 	if l.Field == sameSitting {
-		text = "Its group was " + opening(e) + " at one sitting with that of " + e.Label(other)
+		text = "Is in a group that was " + opening(e) + " at one sitting with that of " + e.Label(other)
 	} else if l.Field != link.Transfer {
 		s := e.Shared[l.Field]
 		holders := s.Holders(l.Value)
 		text = "Shares " + s.Field.Name + " " + s.Show(l.Value) + " with " + e.Label(other)
+		if s.Field.Near != "" {
+			text = "Is in the " + noun(s.Field.Kind, s.Field.Near, "") + " " + s.Show(l.Value) + " with " + e.Label(other)
+		}
 		if len(holders) > 2 {
 			text += " and " + words.Count(len(holders)-2, "other")
 		}
@@ -110,7 +113,7 @@ func (d *dossier) summarise() {
 	var deeds []string
 	parts := d.tellingParts()
 	if len(parts) > 0 && parts[0].Kind != pattern.Burst && (parts[0].worth > d.tied || len(d.tree) == 0) {
-		r.Kind, deeds = string(parts[0].Kind), []string{describeDeed(d.Evidence, parts[0].Pattern)}
+		r.Kind, deeds = string(parts[0].Kind), []string{describeDeed(d.Evidence, d.asListed(parts[0].Pattern))}
 		if r.Honest = honestReadings[r.Kind]; 3*len(parts[0].Members) < 2*len(r.Members) {
 			deeds[0] = "include " + words.Number(len(parts[0].Members)) + " that " + deeds[0]
 		}
@@ -177,7 +180,7 @@ func (d *dossier) listFindings(parts []part) {
 		}
 	}
 	for _, field := range slices.Sorted(maps.Keys(counts)) {
-		deed := "used unusually many " + field + " values"
+		deed := "used unusually many values of " + field
 		if field == "" {
 			deed = "bought or paid within minutes of opening"
 		}
@@ -322,7 +325,7 @@ func (d *dossier) usePhrase() string {
 	for _, use := range v.Uses {
 		first, last = min(first, use.First), max(last, use.First)
 	}
-	if last == table.NoTime || len(v.Uses) < Smallest {
+	if last == table.NoTime || len(v.Uses) < Smallest || last-first > settledDays*d.Clock.Day() {
 		return ""
 	}
 	return fmt.Sprintf(" %s of them began using one %s %s.", words.Number(len(v.Uses)), noun(v.Kind, v.Near, v.Field), words.Within(d.Clock, first, last))

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	leastLoyalty = 0.8  // of the pieces' ties of a sort, the share that must lead to pieces
-	leastVote    = 0.34 // of an account's ties, the share that must lead to the piece that takes it in
+	// Of the pieces' ties of a sort, the share that must lead to pieces. Members also pay outsiders, so less is asked of transfers.
+	loyalValues, loyalTransfers = 0.8, 0.7
+	leastVote                   = 0.34 // of an account's ties, the share that must lead to the piece that takes it in
 )
 
 // takeIn gives a piece the rest of a value that it holds much of. It also gives it
@@ -72,7 +73,11 @@ func ownedShare(f *event.Field) float64 {
 // isLoyal reports whether the pieces' ties in a field, or their transfers, seldom lead to anyone else.
 func (g *grouping) isLoyal(field int8, habits []habit) bool {
 	h := habitOf(field, habits)
-	return h.inside > 0 && h.inside+h.across >= leastLoyalty*(h.inside+h.across+h.loose) && (field == link.Transfer || !g.Shared[field].Field.Kind.IsPlace())
+	loyalty := (h.inside + h.across) / (h.inside + h.across + h.loose)
+	if field == link.Transfer {
+		return loyalty >= loyalTransfers
+	}
+	return loyalty >= loyalValues && !g.Shared[field].Field.Kind.IsPlace()
 }
 
 // mostOf finds the piece that has the most of the holders, one of them, and their number.

@@ -53,6 +53,7 @@ func (d *dossier) listTrail() {
 		}
 	}
 	slices.SortStableFunc(payments, func(x, y pattern.Payment) int { return cmp.Compare(x.Time, y.Time) })
+	d.trail = payments
 	type loss struct{ account, currency int32 }
 	losses, amounts := map[loss]int{}, [][]float64(nil)
 	party := func(a int32) Party {
@@ -95,6 +96,21 @@ func (d *dossier) listCardOwners(owners []cardOwner) {
 		reason := "Had " + card.Field + " " + card.Text + " to itself, until " + words.Count(len(card.Uses), "member") + " took it up."
 		d.ring.Victims = append(d.ring.Victims, Victim{owner.account, d.Accounts.At(owner.account), d.Label(owner.account), reason, thief, math.NaN(), "", use.Rows})
 	}
+}
+
+// asListed is a flow with the ring's own roles, victims and trail, which other patterns
+// may have added to, so that the ring's sentence counts what its tables show.
+func (d *dossier) asListed(p *pattern.Pattern) *pattern.Pattern {
+	if p.Payments == nil || 3*len(p.Members) < 2*len(d.ring.Members) {
+		return p
+	}
+	listed := &pattern.Pattern{Kind: p.Kind, Clue: p.Clue, Payments: d.trail, Victims: make([]int32, d.ring.VictimCount())}
+	for _, m := range d.ring.Members {
+		if role, ok := map[string]pattern.Role{Mule: pattern.Mule, Collector: pattern.Collector}[m.Role]; ok || p.Member(m.Account) != nil {
+			listed.Members = append(listed.Members, pattern.Member{Account: m.Account, Role: role})
+		}
+	}
+	return listed
 }
 
 // nameParties gives the members on the trail their final roles.

@@ -1,6 +1,7 @@
 package dense
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -40,57 +41,74 @@ func (x *Actions) SynchroTrap(ctx context.Context, o SynchroTrapOptions) (groups
 	if o.Window < 0 || o.Nearest < 1 || o.Matches < 1 || o.Smallest < 2 {
 		return nil, 0, errors.New("SynchroTrap needs a window of 0 or more, Nearest and Matches of 1 or more, and Smallest of 2 or more")
 	}
-	sets := graph.NewSets(len(x.Breadth))
-	matchers := work.NewPerWorker(ctx, func() *matcher { return &matcher{Actions: x, SynchroTrapOptions: o} })
-	cut, err := work.Gather(ctx, len(sets), 2048, func(worker, lo, hi int) (hot int) {
-		m := matchers.Get(worker)
-		for a := int32(lo); a < int32(hi); a++ {
-			if int(x.Breadth[a]) >= o.Matches {
-				hot += m.meet(a)
-				m.link(a, sets)
-			}
-		}
-		return hot
-	})
-	if err != nil {
-		return nil, 0, err
-	}
+	windows := work.Large[window](x.Len())
+	cut, err := work.Gather(ctx, len(x.Start)-1, 16, func(_, lo, hi int) int { return x.measure(windows, int32(lo), int32(hi), o) })
 	for _, count := range cut {
 		hot += count
 	}
+	sets := graph.NewSets(len(x.Breadth))
+	matchers := work.NewPerWorker(ctx, func() *matcher { return &matcher{Actions: x, SynchroTrapOptions: o, windows: windows} })
+	err = cmp.Or(err, work.Ranges(ctx, len(sets), 2048, func(worker, lo, hi int) {
+		m := matchers.Get(worker)
+		for a := int32(lo); a < int32(hi); a++ {
+			if int(x.Breadth[a]) >= o.Matches {
+				m.meet(a)
+				m.link(a, sets)
+			}
+		}
+	}))
+	if err != nil {
+		return nil, 0, err
+	}
 	return sets.Partition().Prune(o.Smallest).Groups(), hot, nil
+}
+
+// window is the actions that one action can match: from to to−1. Found in one
+// pass in order, it spares the pass by account most of its cache misses.
+type window struct{ object, from, to int32 }
+
+func (x *Actions) measure(windows []window, firstObject, endObject int32, o SynchroTrapOptions) (hot int) {
+	reach := int32(min(o.Nearest, x.Len()))
+	for object := firstObject; object < endObject; object++ {
+		from, to, end := x.Start[object], x.Start[object], x.Start[object+1]
+		for i := from; i < end; i++ {
+			for from < i && !x.within(from, i, o.Window) {
+				from++
+			}
+			for to = max(to, i+1); to < end && x.within(i, to, o.Window); to++ {
+			}
+			if to-i-1 > reach && int(x.Breadth[x.Accounts[i]]) >= o.Matches {
+				hot++
+			}
+			windows[i] = window{object, i - min(i-from, reach), i + 1 + min(to-i-1, reach)}
+		}
+	}
+	return hot
 }
 
 // matcher holds one account's meetings with accounts of higher numbers.
 type matcher struct {
 	*Actions
 	SynchroTrapOptions
-	meetings []meeting
+	windows, own []window
+	meetings     []meeting
 }
 
 type meeting struct{ other, object, places int32 }
 
-func (m *matcher) meet(a int32) (hot int) {
-	m.meetings = m.meetings[:0]
-	reach := int32(min(m.Nearest, m.Len()))
-	for _, i := range m.Of(a) {
-		object := m.Objects[i]
-		for j := i - 1; j >= max(m.Start[object], i-reach) && m.within(j, i, m.Window); j-- {
-			if m.Accounts[j] > a {
-				m.meetings = append(m.meetings, meeting{m.Accounts[j], object, i - j})
-			}
-		}
-		for j := i + 1; j < m.Start[object+1] && m.within(i, j, m.Window); j++ {
-			if j-i > reach {
-				hot++
-				break
-			}
-			if m.Accounts[j] > a {
-				m.meetings = append(m.meetings, meeting{m.Accounts[j], object, j - i})
+func (m *matcher) meet(a int32) {
+	m.meetings, m.own = m.meetings[:0], m.own[:0]
+	actions := m.Of(a)
+	for _, i := range actions { // a loop of its own, so that the loads overlap
+		m.own = append(m.own, m.windows[i])
+	}
+	for at, w := range m.own {
+		for j := w.from; j < w.to; j++ {
+			if b := m.Accounts[j]; b > a {
+				m.meetings = append(m.meetings, meeting{b, w.object, max(j-actions[at], actions[at]-j)})
 			}
 		}
 	}
-	return hot
 }
 
 func (m *matcher) link(a int32, sets graph.Sets) {
