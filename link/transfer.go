@@ -70,7 +70,7 @@ func (e *Evidence) transferLinks(ctx context.Context, _ []*fieldSummary) ([][]Li
 				closeness = 0
 			}
 			busier := int(max(degree[p.A], degree[p.B]))
-			weight := transferBonus + rarity(active, busier+1, len(degree)) - math.Log(float64(busier)) + closeness
+			weight := transferBonus + rarity(active, min(busier+1, publicSize), len(degree)) - math.Log(float64(busier)) + closeness
 			if e.AtOneAddress(p.A, p.B) {
 				weight -= householdDiscount + kinTiming
 			}

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method/dense"
@@ -52,7 +55,9 @@ func (p *payments) findBulkFlows(ctx context.Context, f *Found) error {
 		}
 	}
 	found, errs := make([][]*Pattern, len(networks)), make([]error, len(networks))
-	err = work.Each(ctx, len(networks), func(_, i int) { found[i], errs[i] = p.scope(ctx, networks[i]) })
+	var cut atomic.Int64
+	err = work.Each(ctx, len(networks), func(_, i int) { found[i], errs[i] = p.scope(ctx, networks[i], &cut) })
+	f.capped(link.FlowScope, "blocks", int(cut.Load()), fmt.Sprintf("FlowScope stopped after %d blocks in %s", dense.DefaultFlowScope().Blocks, words.Count(int(cut.Load()), "network")))
 	f.Patterns = append(f.Patterns, work.Join(found)...)
 	return cmp.Or(err, errors.Join(errs...))
 }
@@ -93,7 +98,7 @@ func (p *payments) visitParties(x passage, visit func(int32)) {
 }
 
 // scope runs FlowScope on one network, and turns its blocks into flows.
-func (p *payments) scope(ctx context.Context, network []conduit) (found []*Pattern, _ error) {
+func (p *payments) scope(ctx context.Context, network []conduit, cut *atomic.Int64) (found []*Pattern, _ error) {
 	var chosen, accounts, middles []int32
 	for _, c := range network {
 		chosen, middles = append(append(chosen, c.in...), c.out...), append(middles, c.account)
@@ -114,6 +119,9 @@ func (p *payments) scope(ctx context.Context, network []conduit) (found []*Patte
 		if slices.ContainsFunc(blocks, func(b dense.Block) bool { return has(b.Sets[1], local(c.account)) }) {
 			relays = append(relays, relay{c.passage, 1 + c.surprise + math.Log(float64(min(len(c.in), len(c.out), 8)))})
 		}
+	}
+	if len(blocks) == options.Blocks && len(relays) < len(network) {
+		cut.Add(1)
 	}
 	for _, joined := range p.joinRelays(relays) {
 		if len(joined) > 1 {

@@ -3,9 +3,12 @@ package pattern
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 )
@@ -30,21 +33,24 @@ type relay struct {
 // collected and handed over; passages that feed one another, or that have a
 // private payer or payee in common, are neither.
 func (p *payments) findMules(ctx context.Context, f *Found) error {
-	scratch := work.NewPerWorker[[]passage](ctx, nil)
-	parts, err := work.Gather(ctx, p.made.Len(), 2048, func(worker, lo, hi int) (relays []relay) {
+	var cut atomic.Int64
+	parts, err := work.Gather(ctx, p.made.Len(), 2048, func(_, lo, hi int) (relays []relay) {
+		var scratch passageScratch
 		for a := int32(lo); a < int32(hi); a++ {
-			if passages, strength := p.passagesOf(a, scratch.Get(worker)); strength >= leastMule {
+			if passages, strength := p.passagesOf(a, &scratch); strength >= leastMule {
 				for _, x := range passages {
 					x.in, x.out = p.substantial(x.in), p.substantial(x.out)
 					relays = append(relays, relay{x, strength})
 				}
 			}
 		}
+		cut.Add(int64(scratch.cut))
 		return relays
 	})
 	if err != nil {
 		return err
 	}
+	f.capped(link.Mules, "receipts", int(cut.Load()), fmt.Sprintf("for %s, only the last %d receipts before a payment were added up", words.Count(int(cut.Load()), "account"), mostGathered))
 	relays := work.Join(parts)
 	flows := p.joinRelays(relays)
 	patterns := make([]*Pattern, len(flows))

@@ -26,14 +26,20 @@ const (
 	mostByAmount  = 6 // rich accounts have many large amounts, so size alone counts only so far
 )
 
+type passageScratch struct {
+	found []passage
+	cut   int // accounts that had more than mostGathered receipts to add up
+}
+
 // passagesOf finds an account's most surprising passages, which have no payment in
 // common, and their joint surprise given how many payments it had to choose from.
-func (p *payments) passagesOf(a int32, scratch *[]passage) (kept []passage, surprise float64) {
+func (p *payments) passagesOf(a int32, scratch *passageScratch) (kept []passage, surprise float64) {
 	in, out := p.received.Of(int(a)), p.made.Of(int(a))
-	if len(in) == 0 {
+	// An account this busy has so many payments to choose from that no passage could surprise.
+	if len(in) == 0 || float64(len(in))*float64(len(out)) > math.Exp(mostByAmount)*float64(len(p.all)+imagined) {
 		return nil, 0
 	}
-	found, before := (*scratch)[:0], 0
+	found, before, cut := scratch.found[:0], 0, false
 	for o, first := range out {
 		for before < len(in) && p.all[in[before]].time <= p.all[first].time {
 			before++
@@ -43,12 +49,16 @@ func (p *payments) passagesOf(a int32, scratch *[]passage) (kept []passage, surp
 		}
 		best := passage{surprise: leastPassage}
 		try := func(in []int32) {
-			if x := p.match(a, in, out[o:min(len(out), o+mostGathered)]); x.surprise > best.surprise {
+			if x := p.match(a, in, out[o:min(len(out), o+mostGathered)], best.surprise); x.out != nil {
 				best = x
 			}
 		}
 		// A longer stretch is ever likelier by chance, so the search ends when no amount could make up for it.
-		for i := before - 1; i >= max(0, before-mostGathered) && float64(len(in))*p.chance(in[i], first) < math.Exp(mostByAmount-leastPassage); i-- {
+		for i := before - 1; i >= 0 && float64(len(in))*p.chance(in[i], first) < math.Exp(mostByAmount-leastPassage); i-- {
+			if i < before-mostGathered {
+				cut = true
+				break
+			}
 			if try(in[i:before]); i < before-1 && i >= before-recentSingles {
 				try(in[i : i+1])
 			}
@@ -57,12 +67,15 @@ func (p *payments) passagesOf(a int32, scratch *[]passage) (kept []passage, surp
 			found = append(found, best)
 		}
 	}
-	*scratch = found
+	if scratch.found = found; cut {
+		scratch.cut++
+	}
 	return keepApart(found, len(out))
 }
 
-// match passes the receipts on through as many of the next payments as they can cover.
-func (p *payments) match(a int32, in, next []int32) (best passage) {
+// match passes the receipts on through some of the next payments, if that is more surprising than least.
+func (p *payments) match(a int32, in, next []int32, least float64) passage {
+	best := passage{surprise: least}
 	currency, came := p.all[in[0]].currency, 0.0
 	for _, i := range in {
 		if came += p.all[i].amount; p.all[i].currency != currency {
@@ -77,15 +90,15 @@ func (p *payments) match(a int32, in, next []int32) (best passage) {
 		if left < leastPassed*came {
 			continue
 		}
-		if p.returns(in, next[:n+1], left) {
+		// Of the many ways to take several payments, one fits more easily; and any two sums are alike.
+		byTime, amountCounts := -math.Log(float64(len(p.received.Of(int(a))))*p.chance(in[0], o)*float64(min(3, len(in))*min(3, n+1))), 1.0
+		if len(in) > 1 && n > 0 {
+			amountCounts = 0.5
+		}
+		if byTime+amountCounts*mostByAmount <= best.surprise || p.returns(in, next[:n+1], left) {
 			break
 		}
-		byAmount := p.alikeness(currency, came, left)
-		// Of the many ways to take several payments, one fits more easily.
-		surprise := byAmount - math.Log(float64(len(p.received.Of(int(a))))*p.chance(in[0], o)*float64(min(3, len(in))*min(3, n+1)))
-		if len(in) > 1 && n > 0 {
-			surprise -= byAmount / 2
-		}
+		surprise := byTime + amountCounts*p.alikeness(currency, came, left)
 		if surprise > best.surprise {
 			best = passage{a, in, next[:n+1], left, surprise}
 		}

@@ -101,7 +101,7 @@ func (j *judge) scoreGroups(ctx context.Context, groups graph.Partition, pattern
 // why they are alike; lockstep only in part, and money passed on not at all.
 func (j *judge) weigh(c *candidate) {
 	worth := c.weighTies(j.Evidence)
-	deeds, bursts := c.weighPatterns()
+	deeds, soft, bursts := c.weighPatterns()
 	c.home = c.findHome(j.Evidence)
 	shared := max(worth.context, bursts) + worth.alike + worth.owned
 	c.tied = worth.personal + c.home.doubt()*shared
@@ -110,7 +110,7 @@ func (j *judge) weigh(c *candidate) {
 		deeds *= 1 - orderingTogether*max(c.home.dealings, c.home.ipLasting, c.home.address)
 	}
 	lift := j.known.ringBonus(c.accounts)
-	c.score, c.firm = deeds+c.tied+c.home.doubt()*extra+lift, deeds+worth.personal+c.home.doubt()*worth.owned+lift
+	c.score, c.firm = deeds+c.tied+c.home.doubt()*extra+lift, deeds-soft+worth.personal+c.home.doubt()*worth.owned+lift
 }
 
 func (c *candidate) grade() string {
@@ -149,7 +149,8 @@ func (j *judge) sharePatterns(groups graph.Partition, parts [][]part) {
 
 // weighPatterns adds up the group's patterns. Two searches may find the same
 // deeds, so a pattern counts only for members that no weightier one of its sort has.
-func (c *candidate) weighPatterns() (score, bursts float64) {
+// Bursts are kept apart; soft is the part of the score from shapes that honest circles have too.
+func (c *candidate) weighPatterns() (score, soft, bursts float64) {
 	type deed struct {
 		account          int32
 		onTargets, burst bool
@@ -165,8 +166,10 @@ func (c *candidate) weighPatterns() (score, bursts float64) {
 		if c.parts[i].repeats = fresh < 0.5; p.Kind == pattern.Burst {
 			bursts += fresh * p.worth
 		} else {
-			score += fresh * p.worth
+			if score += fresh * p.worth; p.Clue == link.Fans || p.Clue == link.KCore {
+				soft += fresh * p.worth
+			}
 		}
 	}
-	return score, bursts
+	return score, soft, bursts
 }

@@ -23,6 +23,7 @@ type grouping struct {
 	loose   []link.Link // the ties that joined pieces or took an account in
 	swept   []int32     // the accounts that a sweep grouped
 	owners  []cardOwner
+	caps    []pattern.Cap
 }
 
 // proposal is a group from any search, with its score on its own.

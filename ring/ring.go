@@ -37,7 +37,6 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 	if q.found, err = pattern.Find(ctx, e); err != nil {
 		return nil, err
 	}
-	q.Caps = q.found.Caps
 	work.Report(ctx, "grouping accounts", 0, 0)
 	j, err := newJudge(ctx, e, q.found, known)
 	if err != nil {
@@ -47,6 +46,7 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
+	q.Caps = slices.Concat(q.found.Caps, g.caps)
 	slices.SortStableFunc(candidates, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
 	ringOf, listed := graph.Partition(work.Filled(e.Accounts.Len(), graph.Unassigned)), 0
 	for ; listed < len(candidates) && candidates[listed].score >= LeastScore; listed++ {

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method/dense"
+	"github.com/ringfinder/ringfinder/pattern"
 )
 
 const leakiestSweep = 0.25 // the highest conductance of a group
@@ -39,6 +43,11 @@ func (g *grouping) sweep(ctx context.Context, known *suspicion) error {
 	})
 	if err = cmp.Or(err, errors.Join(errs...)); err != nil {
 		return err
+	}
+	largest := dense.DefaultSweep().Largest
+	if cut := len(slices.DeleteFunc(slices.Clone(groups), func(nodes []int32) bool { return len(nodes) < largest })); cut > 0 {
+		g.caps = append(g.caps, pattern.Cap{Clue: link.Sweep, Limit: "group size", Cut: cut,
+			Text: fmt.Sprintf("the sweep around %s stopped at %d accounts", words.Count(cut, "known account"), largest)})
 	}
 	// What is left of a sweep, once other groups have had their accounts, may be in several parts.
 	swept := work.Filled(links.Len(), graph.Unassigned)

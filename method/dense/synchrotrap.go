@@ -116,7 +116,7 @@ func (m *matcher) link(a int32, sets graph.Sets) {
 	if m.Matches > 1 {
 		meetings = repeated(meetings)
 	}
-	slices.SortStableFunc(meetings, func(p, q meeting) int { return int(p.other - q.other) })
+	slices.SortFunc(meetings, func(p, q meeting) int { return int(cmp.Or(p.other-q.other, p.object-q.object)) })
 	for i := 0; i < len(meetings); {
 		b, matches, surprise := meetings[i].other, 0, -math.Log(float64(m.active))
 		for i < len(meetings) && meetings[i].other == b {
