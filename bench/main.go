@@ -1,6 +1,7 @@
 // Command bench regenerates the figures in docs/benchmarks.md.
 //
 //	go run ./bench quality
+//	go run ./bench folders FOLDER...
 //	go run ./bench speed -python /path/to/the/peers/python
 package main
 
@@ -14,12 +15,13 @@ import (
 
 type settings struct {
 	shared, work, python string
+	args                 []string
 	runs, threads        int
 }
 
 func main() {
 	var s settings
-	flags := flag.NewFlagSet("bench quality|speed", flag.ExitOnError)
+	flags := flag.NewFlagSet("bench quality|folders|speed", flag.ExitOnError)
 	shared := os.Getenv("RINGFINDER_SHARED")
 	if shared == "" {
 		shared = filepath.Join("..", "shared")
@@ -30,7 +32,8 @@ func main() {
 	flags.IntVar(&s.runs, "runs", 5, "timed runs of each side")
 	flags.IntVar(&s.threads, "threads", 2, "threads of each side")
 	flags.Parse(os.Args[min(2, len(os.Args)):])
-	commands := map[string]func(context.Context) error{"quality": s.quality, "speed": s.speed, "prepare": s.prepare}
+	s.args = flags.Args()
+	commands := map[string]func(context.Context) error{"quality": s.quality, "folders": s.folders, "speed": s.speed, "prepare": s.prepare}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		flags.Usage()
 		os.Exit(2)

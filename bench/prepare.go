@@ -33,6 +33,17 @@ func (s *settings) prepare(ctx context.Context) error {
 		{"rmat.csv", func(path string) error { return s.peers("generate", "rmat", "--nodes", "262144", path).Run() }},
 		{"own-devices.csv", func(path string) error { return saveSignups(ctx, path, false) }},
 		{"one-device.csv", func(path string) error { return saveSignups(ctx, path, true) }},
+		{"tenth.yaml", func(path string) error {
+			set, err := s.generated(ctx, generate.Rings{Accounts: million.Accounts / 10, FraudShare: million.FraudShare, Seed: million.Seed})
+			if err != nil {
+				return err
+			}
+			return event.Config{Tables: set.tables}.Save(path)
+		}},
+		{"one-merchant.csv", func(path string) error { return saveOrders(ctx, path, true) }},
+		{"many-merchants.csv", func(path string) error { return saveOrders(ctx, path, false) }},
+		{"complete.csv", func(path string) error { return savePayments(ctx, path, 1000) }},
+		{"sparse.csv", func(path string) error { return savePayments(ctx, path, 250_000) }},
 		{"million.yaml", func(path string) error { return s.saveMillion(ctx, path) }},
 	} {
 		if _, err := os.Stat(s.scratch(input.name)); err != nil {
@@ -70,15 +81,54 @@ func gunzip(from, to string) error {
 func saveSignups(ctx context.Context, path string, oneDevice bool) error {
 	_, err := table.Sheet{Rows: million.Accounts, Columns: []table.Column{
 		table.Text("account", func(row int) string { return fmt.Sprintf("u%07d", row) }),
-		table.Text("signup_time", func(row int) string {
-			r := work.Stream(1, uint64(row))
-			return time.Unix(1.7e9+int64(r.Below(6e7)), 0).UTC().Format(time.DateTime)
-		}),
+		randomTimes("signup_time"),
 		table.Text("device", func(row int) string {
 			if oneDevice {
 				row = 1234567
 			}
 			return fmt.Sprintf("dev%07d", row)
+		}),
+	}}.Save(ctx, path)
+	return err
+}
+
+func randomTimes(name string) table.Column {
+	return table.Text(name, func(row int) string {
+		r := work.Stream(1, uint64(row))
+		return time.Unix(1.7e9+int64(r.Below(6e7)), 0).UTC().Format(time.DateTime)
+	})
+}
+
+// saveOrders writes two orders for each of a million accounts. Every first one may be at the same merchant.
+func saveOrders(ctx context.Context, path string, oneMerchant bool) error {
+	_, err := table.Sheet{Rows: 2 * million.Accounts, Columns: []table.Column{
+		table.Text("account", func(row int) string { return fmt.Sprintf("u%07d", row/2) }),
+		randomTimes("time"),
+		table.Text("merchant", func(row int) string {
+			if r := work.Stream(2, uint64(row)); !oneMerchant || row%2 == 1 {
+				return fmt.Sprint("m", r.Below(5000))
+			}
+			return "giant"
+		}),
+	}}.Save(ctx, path)
+	return err
+}
+
+// savePayments writes a million payments among n accounts. Among a thousand, everyone pays everyone.
+func savePayments(ctx context.Context, path string, n int) error {
+	const rows = 1_000_000
+	_, err := table.Sheet{Rows: rows, Columns: []table.Column{
+		table.Text("payer", func(row int) string { return fmt.Sprint("u", row%n) }),
+		table.Text("payee", func(row int) string {
+			if r := work.Stream(2, uint64(row)); n*n > rows {
+				return fmt.Sprint("u", r.Below(n))
+			}
+			return fmt.Sprint("u", row/n)
+		}),
+		randomTimes("time"),
+		table.Float("amount", func(row int) float64 {
+			r := work.Stream(3, uint64(row))
+			return float64(500+r.Below(9000)) / 100
 		}),
 	}}.Save(ctx, path)
 	return err

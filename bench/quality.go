@@ -1,35 +1,41 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/generate"
 	"github.com/ringfinder/ringfinder/graphio"
-	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method"
-	"github.com/ringfinder/ringfinder/review"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 func (s *settings) quality(ctx context.Context) error {
-	airdrop, err := s.airdrop(ctx)
-	if err != nil {
+	if err := s.publicTable(ctx); err != nil {
 		return err
 	}
-	sets := []fraudSet{airdrop, s.ecommerce(), s.amlsim(), s.p2p(), s.yelp()}
-	for _, seed := range []uint64{11, 12, 13} {
-		set, err := s.generated(ctx, generate.Rings{Accounts: 100_000, FraudShare: 0.02, Seed: seed})
-		if err != nil {
-			return err
+	for _, part := range []struct {
+		accounts int
+		share    float64
+		seeds    []uint64
+		print    func(context.Context, []fraudSet) error
+	}{{100_000, 0.02, []uint64{11, 12, 13}, s.plantedTable}, {1_000_000, 0.02, []uint64{14}, s.plantedTable}, {100_000, 0, []uint64{15, 16, 17}, cleanTable}} {
+		var sets []fraudSet
+		for _, seed := range part.seeds {
+			set, err := s.generated(ctx, generate.Rings{Accounts: part.accounts, FraudShare: part.share, Seed: seed})
+			if err != nil {
+				return err
+			}
+			sets = append(sets, set)
 		}
-		sets = append(sets, set)
-	}
-	fmt.Println("| data | chance | components, best cap | **find** | bad in first 100 | rings recovered | `--method leiden` | `--method components` | a tenth known |")
-	fmt.Println("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
-	for _, set := range sets {
-		if err := s.ringRow(ctx, set); err != nil {
+		fmt.Println()
+		if err := part.print(ctx, sets); err != nil {
 			return err
 		}
 	}
@@ -46,56 +52,65 @@ func (s *settings) quality(ctx context.Context) error {
 	return nil
 }
 
-func (s *settings) ringRow(ctx context.Context, set fraudSet) error {
-	var cards []*review.Scorecard
-	for _, variant := range []struct {
-		method string
-		known  bool
-	}{{"", false}, {"leiden", false}, {"components", false}, {"", true}} {
-		card, err := s.backtest(ctx, set, variant.method, variant.known)
-		if err != nil {
+func (s *settings) publicTable(ctx context.Context) error {
+	airdrop, err := s.airdrop(ctx)
+	if err != nil {
+		return err
+	}
+	unsplit := s.amlsim()
+	unsplit.name += ", `--skip split`"
+	unsplit.only = slices.DeleteFunc(link.AllClues(), func(c link.Clue) bool { return c == link.Split })
+	leiden, err := ringfinder.NewMethodForFind("leiden")
+	if err != nil {
+		return err
+	}
+	fmt.Println("| data | chance | components, best cap | recipe | **find** | bad in first 100 | rings recovered | `--method leiden` | a tenth known |")
+	fmt.Println("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
+	for _, set := range []fraudSet{airdrop, s.ecommerce(), s.amlsim(), unsplit, s.p2p(), s.yelp()} {
+		t, err := s.try(ctx, set, ringfinder.FindOptions{Only: set.only}, false)
+		byLeiden, err2 := s.try(ctx, set, ringfinder.FindOptions{Only: set.only, Method: leiden}, false)
+		known, err3 := s.try(ctx, set, ringfinder.FindOptions{Only: set.only}, true)
+		if err := cmp.Or(err, err2, err3); err != nil {
 			return err
 		}
-		cards = append(cards, card)
+		precision, recipeRings := t.byRecipe()
+		byRecipe, recovered := fmt.Sprintf("%.3f", precision), ""
+		if set.only != nil {
+			byRecipe = ""
+		}
+		if t.TrueRings > 0 {
+			recovered = fmt.Sprintf("%d of %d (recipe %d)", *t.Run.RingsRecovered, t.TrueRings, recipeRings)
+		}
+		fmt.Printf("| %s | %.3f | %.3f | %s | **%.3f** | %.0f | %s | %.3f | %.3f |\n", set.name, t.Baselines[0].AveragePrecision, t.bestComponents(), byRecipe,
+			t.Run.AveragePrecision, 100*t.Run.PrecisionAt100, recovered, byLeiden.Run.AveragePrecision, known.Run.AveragePrecision)
 	}
-	card, recovered := cards[0], ""
-	if card.TrueRings > 0 {
-		recovered = fmt.Sprintf("%d of %d", *card.Run.RingsRecovered, card.TrueRings)
-	}
-	fmt.Printf("| %s | %.3f | %.3f | **%.3f** | %.0f | %s | %.3f | %.3f | %.3f |\n", set.name, card.Baselines[0].AveragePrecision, bestComponents(card),
-		card.Run.AveragePrecision, 100*card.Run.PrecisionAt100, recovered, cards[1].Run.AveragePrecision, cards[2].Run.AveragePrecision, cards[3].Run.AveragePrecision)
 	return nil
 }
 
-func bestComponents(card *review.Scorecard) float64 {
-	return card.Baselines[len(card.Baselines)-1].AveragePrecision
-}
-
-// backtest runs find with its defaults, but for the method and a tenth of the bad accounts as known.
-func (s *settings) backtest(ctx context.Context, set fraudSet, methodName string, known bool) (*review.Scorecard, error) {
-	truth, err := review.ReadTruth(ctx, set.truth, review.TruthOptions{})
-	if err != nil {
-		return nil, err
-	}
-	options := ringfinder.FindOptions{Tables: set.tables, Seed: 1}
-	if methodName != "" {
-		if options.Method, err = ringfinder.NewMethodForFind(methodName); err != nil {
-			return nil, err
+// folders scores data from elsewhere: each folder holds tables whose roles can be
+// guessed, and truth/truth.csv with the columns account, ring and kind.
+func (s *settings) folders(ctx context.Context) error {
+	var planted, clean []fraudSet
+	for _, folder := range s.args {
+		set := fraudSet{name: filepath.Base(folder), truth: filepath.Join(folder, "truth", "truth.csv")}
+		paths, err := filepath.Glob(filepath.Join(folder, "*.csv"))
+		for _, path := range paths {
+			set.tables = append(set.tables, event.Source{Path: path})
+		}
+		bad, err2 := table.ReadColumns(ctx, set.truth, "account")
+		if err := cmp.Or(err, err2); err != nil {
+			return err
+		} else if len(bad) == 0 {
+			clean = append(clean, set)
+		} else {
+			planted = append(planted, set)
 		}
 	}
-	for i, account := range truth.Accounts {
-		if draw := work.Stream(1, uint64(i)); known && draw.Below(10) == 0 {
-			options.Known = append(options.Known, account)
-		}
+	if err := s.plantedTable(ctx, planted); err != nil || clean == nil {
+		return err
 	}
-	found, err := ringfinder.Find(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := found.Save(ctx, s.scratch("run"), ringfinder.SaveOptions{}); err != nil {
-		return nil, err
-	}
-	return review.Backtest(ctx, s.scratch("run"), truth)
+	fmt.Println()
+	return cleanTable(ctx, clean)
 }
 
 func modularities(ctx context.Context, path, name string, seeds uint64) (q []float64, disconnected int, err error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/generate"
 	"github.com/ringfinder/ringfinder/internal/testkit"
+	"github.com/ringfinder/ringfinder/ring"
 )
 
 // These tests keep the floors under the quality figures. Speed is never tested.
@@ -16,9 +17,11 @@ func TestRankingOnPublicData(t *testing.T) {
 		set   fraudSet
 		known bool
 		least float64
-	}{{testkit.Must(s.airdrop(t.Context())), false, 0.77}, {s.ecommerce(), false, 0.60}, {s.yelp(), true, 0.23}} {
-		if got := testkit.Must(s.backtest(t.Context(), c.set, "", c.known)).Run.AveragePrecision; got < c.least {
-			t.Errorf("%s: average precision %.3f, below %v", c.set.name, got, c.least)
+		rings int
+	}{{testkit.Must(s.airdrop(t.Context())), false, 0.80, 300}, {s.ecommerce(), false, 0.60, 0}, {s.amlsim(), false, 0.45, 0}, {s.yelp(), true, 0.23, 0}} {
+		got := testkit.Must(s.try(t.Context(), c.set, ringfinder.FindOptions{}, c.known)).Run
+		if got.AveragePrecision < c.least || c.rings > 0 && *got.RingsRecovered < c.rings {
+			t.Errorf("%s: average precision %.3f, or fewer than %d rings recovered", c.set.name, got.AveragePrecision, c.rings)
 		}
 	}
 	found := testkit.Must(ringfinder.Find(t.Context(), ringfinder.FindOptions{Tables: s.yelp().tables}))
@@ -30,9 +33,23 @@ func TestRankingOnPublicData(t *testing.T) {
 func TestRankingOnGeneratedData(t *testing.T) {
 	s := &settings{work: t.TempDir()}
 	set := testkit.Must(s.generated(t.Context(), generate.Rings{Accounts: 50_000, FraudShare: 0.02, Seed: 5}))
-	card := testkit.Must(s.backtest(t.Context(), set, "", false))
-	if got := card.Run.AveragePrecision; got < 0.75 || got < 2*bestComponents(card) {
-		t.Errorf("average precision %.3f, against %.3f for components", got, bestComponents(card))
+	got, kinds := testkit.Must(s.try(t.Context(), set, ringfinder.FindOptions{}, false)), kindTally{}
+	if err := kinds.add(t.Context(), got, set.truth); err != nil {
+		t.Fatal(err)
+	}
+	kind, share := kinds.weakest()
+	if precision := got.Run.AveragePrecision; precision < 0.85 || precision < 2*got.bestComponents() || 100**got.Run.RingsRecovered < 85*got.TrueRings ||
+		share < 0.6 || len(kinds) != 9 || got.trueInFirst() < 40 {
+		t.Errorf("average precision %.3f (components %.3f); %d of %d rings; %.2f of %s; %d true in the first 50",
+			precision, got.bestComponents(), *got.Run.RingsRecovered, got.TrueRings, share, kind, got.trueInFirst())
+	}
+}
+
+func TestDataWithNoRingHasNoStrongOne(t *testing.T) {
+	s := &settings{work: t.TempDir()}
+	counts, _, err := grades(t.Context(), testkit.Must(s.generated(t.Context(), generate.Rings{Accounts: 50_000, Seed: 6})))
+	if err != nil || counts[ring.Strong] > 0 || counts[ring.Fair] > 10 || counts[ring.Weak] > 100 {
+		t.Errorf("listed %v, %v", counts, err)
 	}
 }
 

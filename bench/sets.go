@@ -8,6 +8,8 @@ import (
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/generate"
+	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -16,6 +18,7 @@ type fraudSet struct {
 	name   string
 	tables []event.Source
 	truth  string
+	only   link.Clues
 }
 
 func (s *settings) publicSet(name string, roles map[string]event.Roles, files ...string) fraudSet {
@@ -99,7 +102,7 @@ func (s *settings) airdrop(ctx context.Context) (fraudSet, error) {
 // generated gives no roles: they are guessed.
 func (s *settings) generated(ctx context.Context, options generate.Rings) (fraudSet, error) {
 	folder := s.scratch(fmt.Sprintf("rings-%d-%d-%v", options.Accounts, options.Seed, options.FraudShare))
-	set := fraudSet{name: fmt.Sprintf("generated, seed %d", options.Seed), truth: filepath.Join(folder, "truth.csv")}
+	set := fraudSet{name: fmt.Sprintf("%s accounts, seed %d", words.Number(options.Accounts), options.Seed), truth: filepath.Join(folder, "truth.csv")}
 	files, err := options.Tables(ctx)
 	if err == nil {
 		err = os.MkdirAll(folder, 0o777)

@@ -52,6 +52,9 @@ func (s *settings) speed(context.Context) error {
 		{"components, LFR 1M", "NetworKit", detect("components", "lfr.csv"), networkit("components", "lfr.csv")},
 		{"find, 1M accounts", "DuckDB pairs, text", find("--config", s.scratch("million.yaml")), s.peer("link", "duckdb", s.scratch("identifiers.csv"))},
 		{"find, 1M accounts", "DuckDB pairs, integers", find("--config", s.scratch("million.yaml")), s.peer("link", "duckdb", s.scratch("identifier-numbers.csv"))},
+		{"find, 100,000 accounts", "ours, 1M accounts", find("--config", s.scratch("tenth.yaml")), find("--config", s.scratch("million.yaml"))},
+		{"find, 1M customers of one merchant", "ours, 5,000 merchants", find(s.scratch("one-merchant.csv")), find(s.scratch("many-merchants.csv"))},
+		{"find, 1,000 accounts that all pay each other", "ours, as many payments among 250,000", find(s.scratch("complete.csv")), find(s.scratch("sparse.csv"))},
 		{"find, 1M accounts on one device", "ours, a device each", find(s.scratch("one-device.csv")), find(s.scratch("own-devices.csv"))},
 	} {
 		m, err := s.alternate(race.ours, race.other)

@@ -1,9 +1,12 @@
 package pattern
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
@@ -15,6 +18,7 @@ const (
 	narrowestBlock = 3 // targets of an account, and accounts of a target
 	// A block with no timing must make up much of its targets' custom, so one on a busier target is not looked for.
 	busiestTarget = 1000
+	mostCubes     = 10
 	rush          = 3 // a day with this many times a target's usual actions
 )
 
@@ -31,7 +35,11 @@ func (t *targets) searchBlocks(ctx context.Context, f *Found) error {
 			words.Count(busy, "value"), t.field.Field.Name, words.Number(busiestTarget)))
 		blocks, err := dense.Fraudar(ctx, quiet[0], quiet[1], dense.DefaultFraudar())
 		if err == nil {
-			err = t.testBlocks(ctx, f, link.Fraudar, blocks)
+			seeds := make([][]int32, len(blocks))
+			for i, b := range blocks {
+				seeds[i] = b.Sets[0]
+			}
+			err = t.testBlocks(ctx, f, link.Fraudar, seeds, len(blocks) >= dense.DefaultFraudar().Blocks)
 		}
 		if err != nil {
 			return err
@@ -40,33 +48,52 @@ func (t *targets) searchBlocks(ctx context.Context, f *Found) error {
 	if !t.e.Clues.Has(link.DCube) {
 		return nil
 	}
-	columns := quiet
+	columns, options := quiet, dense.DefaultDCube()
 	if t.e.Clock != table.NoClock {
 		columns = t.inRushes()
 	}
-	blocks, err := dense.DCube(ctx, columns, dense.DefaultDCube())
+	// By the geometric mean, one flash sale would be denser than any ring.
+	options.Density, options.Blocks = dense.Arithmetic, mostCubes
+	blocks, err := dense.DCube(ctx, columns, options)
 	if err != nil {
 		return err
 	}
-	return t.testBlocks(ctx, f, link.DCube, blocks)
+	return t.testBlocks(ctx, f, link.DCube, connectedAccounts(columns, blocks), len(blocks) == mostCubes)
 }
 
-func (t *targets) testBlocks(ctx context.Context, f *Found, clue link.Clue, blocks []dense.Block) error {
-	var seeds [][]int32
+// connectedAccounts splits each block's accounts into those that meet in its cells, since a block may hold several groups of like density.
+func connectedAccounts(columns [][]int32, blocks []dense.Block) (seeds [][]int32) {
 	for _, b := range blocks {
-		seeds = append(seeds, b.Sets[0])
-	}
-	if err := t.refine(ctx, f, clue, seeds, t.window); err != nil {
-		return err
-	}
-	last := len(f.Patterns)
-	err := t.refine(ctx, f, clue, seeds, dense.AnyTime)
-	if n := len(blocks); n >= dense.DefaultFraudar().Blocks && len(f.Patterns) > last {
-		if p := f.Patterns[len(f.Patterns)-1]; p.Strength > ordinary && has(blocks[n-1].Sets[0], p.Members[0].Account) {
-			f.capped(clue, "blocks", 1, fmt.Sprintf("the search by %s on %s was still finding blocks when it stopped, after %d", clue, t.field.Field.Name, n))
+		sets, first := graph.NewSets(len(b.Sets[0])), map[[2]int32]int32{}
+		for row, a := range columns[0] {
+			cell := [2]int32{columns[1][row], columns[len(columns)-1][row]}
+			if has(b.Sets[len(columns)-1], cell[1]) && has(b.Sets[1], cell[0]) && has(b.Sets[0], a) {
+				if other, ok := first[cell]; ok {
+					sets.Join(other, placeOf(b.Sets[0], a))
+				} else {
+					first[cell] = placeOf(b.Sets[0], a)
+				}
+			}
+		}
+		for _, places := range sets.Partition().Groups() {
+			seeds = append(seeds, pick(b.Sets[0], places))
 		}
 	}
-	return err
+	return seeds
+}
+
+// testBlocks refines the accounts of blocks, by time and by target alone. exhausted says that the search returned all the blocks it may.
+func (t *targets) testBlocks(ctx context.Context, f *Found, clue link.Clue, seeds [][]int32, exhausted bool) error {
+	before := len(f.Patterns)
+	if err := cmp.Or(t.refine(ctx, f, clue, seeds, t.window), t.refine(ctx, f, clue, seeds, dense.AnyTime)); err != nil {
+		return err
+	}
+	if exhausted && slices.ContainsFunc(f.Patterns[before:], func(p *Pattern) bool {
+		return p.Strength > ordinary && has(seeds[len(seeds)-1], p.Members[0].Account)
+	}) {
+		f.capped(clue, "blocks", 1, fmt.Sprintf("the search by %s on %s was still finding groups in its last block", clue, t.field.Field.Name))
+	}
+	return nil
 }
 
 // onQuietTargets lists the accounts and targets of the actions that could be in a block, and counts the targets too busy to be.
@@ -94,7 +121,9 @@ func (t *targets) inRushes() [][]int32 {
 		first, last = min(first, time), table.Later(last, time)
 	}
 	dayOf := func(at int32) table.Time { return t.Times[at]/day - first/day }
+	// An account counts once on a target, or a subscription would be the densest block.
 	var chosen []int32
+	counted := work.Filled(len(t.Breadth), -1)
 	for object := range len(t.Start) - 1 {
 		end := t.Start[object+1]
 		usual := float64(end-t.Start[object]) / float64(max(30, last/day-first/day+1))
@@ -102,16 +131,18 @@ func (t *targets) inRushes() [][]int32 {
 			for hi = lo + 1; hi < end && dayOf(hi) == dayOf(lo); hi++ {
 			}
 			for at := lo; at < hi && float64(hi-lo) >= narrowestBlock+rush*usual; at++ {
-				chosen = append(chosen, at)
+				if a := t.Accounts[at]; counted[a] != object {
+					counted[a], chosen = object, append(chosen, at)
+				}
 			}
 		}
 	}
 	chosen = t.ofBroadAccounts(chosen, 2)
-	days, numbers := make([]int32, len(chosen)), []int32(nil)
+	days := make([]int32, len(chosen))
 	for i, at := range chosen {
 		days[i] = int32(dayOf(at)) // steps stay below 10^8, and dates within 10,000 years
 	}
-	numbers = distinct(append(numbers, days...))
+	numbers := distinct(slices.Clone(days))
 	for i := range days {
 		days[i] = placeOf(numbers, days[i])
 	}

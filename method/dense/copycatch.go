@@ -28,6 +28,7 @@ const AnyTime = table.NoTime
 const (
 	copyCatchRounds = 6
 	waveShare       = 0.25 // of the group, the least that makes a wave
+	blockShare      = 0.08 // the same with no timing, where the objects are many
 	likeliestHit    = 0.9  // a member may always miss a wave
 	strayGap        = 0.05 // a wave ends at a gap in which this many members would act by chance
 	widestWave      = 1 << 14
@@ -69,7 +70,11 @@ func (x *Actions) findWaves(accounts []int32, window table.Time) (waves []Wave) 
 	}
 	slices.Sort(own)
 	widestGap := int32(max(10, strayGap*float64(x.Len())/float64(max(1, breadth))))
-	least := max(min(3, len(accounts)-1), 2, int(math.Ceil(waveShare*float64(len(accounts)))))
+	share := waveShare
+	if window == AnyTime {
+		share = blockShare
+	}
+	least := max(min(3, len(accounts)-1), 2, int(math.Ceil(share*float64(len(accounts)))))
 	for lo, hi := 0, 0; lo < len(own); lo = hi {
 		object := x.Objects[own[lo]]
 		for hi = lo + 1; hi < len(own) && x.Objects[own[hi]] == object; hi++ {
