@@ -32,7 +32,7 @@ func TestRankingOnPublicData(t *testing.T) {
 
 func TestRankingOnGeneratedData(t *testing.T) {
 	s := &settings{work: t.TempDir()}
-	set := testkit.Must(s.generated(t.Context(), generate.Rings{Accounts: 50_000, FraudShare: 0.02, Seed: 5}))
+	set := testkit.Must(s.generated(t.Context(), generate.Rings{Accounts: 100_000, FraudShare: 0.02, Seed: 5}))
 	got, kinds := testkit.Must(s.try(t.Context(), set, ringfinder.FindOptions{}, false)), kindTally{}
 	if err := kinds.add(t.Context(), got, set.truth); err != nil {
 		t.Fatal(err)

@@ -21,9 +21,12 @@ func (e *Evidence) Exact() []*Sharing { return e.Shared[:e.exact] }
 // Spellings is how many distinct values are in group v of a near field.
 func (s *Sharing) Spellings(v int32) int { return int(s.Field.Spellings[s.groups[v]]) }
 
-// IsVaried reports whether group v of a near field has a spelling to every two
-// holders. If not, it is equal values that tie them.
-func (s *Sharing) IsVaried(v int32) bool { return 2*s.Spellings(v) > len(s.Holders(v)) }
+// IsVaried reports whether group v of a near field has a spelling to every two holders,
+// or three spellings of one small address or mailbox. If not, it is equal values that tie them.
+func (s *Sharing) IsVaried(v int32) bool {
+	n, oneThing := len(s.Holders(v)), s.Field.Near == event.Respelled || s.Field.Near == event.Alias
+	return 2*s.Spellings(v) > n || oneThing && s.Spellings(v) >= 3 && n <= publicSize
+}
 
 // shareNear adds a field for each way in which a field's values can be near one another.
 func (e *Evidence) shareNear(ctx context.Context) error {

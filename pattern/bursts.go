@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	fewestInBurst = 4
-	quietValue    = 8   // on an equal value with no more accounts, links say all there is
-	burstGap      = 0.6 // a burst ends at a gap in which this many of the value's accounts would open by chance
-	leastBurst    = 12  // nats, for the whole burst
+	fewestInBurst  = 4
+	quietValue     = 8   // on an equal value with no more accounts, links say all there is
+	burstGap       = 0.6 // a burst ends at a gap in which this many of the value's accounts would open by chance
+	leastBurst     = 12  // nats, for the whole burst
+	leastNearBurst = 8   // no link stands in for a small burst of near values
 	// People open accounts at an office too. A script leaves less than this share of all openings between two.
 	scriptedGap   = 1e-4
 	smallBuilding = 16 // with more accounts than this, an address looks ever more like a hall of residence
@@ -27,9 +28,9 @@ const (
 // weak; the burst as a whole is not.
 func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 	for _, field := range e.Shared {
-		near, clue := field.Field.Near != "", link.Bursts
+		near, clue, least := field.Field.Near != "", link.Bursts, float64(leastBurst)
 		if near {
-			clue = link.NearValues
+			clue, least = link.NearValues, leastNearBurst
 		}
 		if !e.Clues.Has(clue) {
 			continue
@@ -47,7 +48,7 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 					}
 				}
 				slices.SortFunc(born, func(a, b int32) int { return cmp.Or(cmp.Compare(e.Opened[a], e.Opened[b]), int(a-b)) })
-				for accounts, surprise := range bursts(e, born) {
+				for accounts, surprise := range bursts(e, born, least) {
 					found = append(found, burst(e, clue, field, v, accounts, surprise))
 				}
 			}
@@ -62,7 +63,7 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 }
 
 // bursts yields the bursts among a value's accounts, which are oldest first, and their surprise.
-func bursts(e *link.Evidence, born []int32) func(yield func([]int32, float64) bool) {
+func bursts(e *link.Evidence, born []int32, least float64) func(yield func([]int32, float64) bool) {
 	n := float64(len(born))
 	expected := func(run []int32) float64 { return n * e.OpenedChance(run[0], run[len(run)-1], len(run)) }
 	return func(yield func([]int32, float64) bool) {
@@ -70,7 +71,7 @@ func bursts(e *link.Evidence, born []int32) func(yield func([]int32, float64) bo
 			for hi = lo + 1; hi < len(born) && expected(born[hi-1:hi+1]) <= burstGap; hi++ {
 			}
 			// Stragglers at either end cost more in width than they add in number.
-			best, most := []int32(nil), float64(leastBurst)
+			best, most := []int32(nil), least
 			for run := born[lo:hi]; len(run) >= fewestInBurst; {
 				// Poisson's surprise that the others follow the first so soon, less the choice of the first.
 				if k, mean := float64(len(run)-1), expected(run); 3*mean < k {

@@ -31,16 +31,14 @@ type eras struct {
 	*link.Evidence
 	of    []era
 	sizes []int
-	acts  []bool // it has a pattern of its own, which would have drawn in the rest of its ring
 }
 
 // A piece opened over more than this share of all openings has no era to speak of.
 const longestEra = 0.15
 
-func newEras(e *link.Evidence, pieces [][]int32, acts []bool) eras {
-	x := eras{e, make([]era, len(pieces)), make([]int, len(pieces)), make([]bool, len(pieces))}
+func newEras(e *link.Evidence, pieces [][]int32) eras {
+	x := eras{e, make([]era, len(pieces)), make([]int, len(pieces))}
 	for p, accounts := range pieces {
-		x.acts[p] = slices.ContainsFunc(accounts, func(a int32) bool { return acts[a] })
 		x.of[p], x.sizes[p] = eraOf(e, accounts), len(accounts)
 	}
 	return x
@@ -68,7 +66,7 @@ func (x eras) atOneSitting(yield func(p, q int32) bool) {
 	slices.SortStableFunc(short, func(p, q int32) int { return cmp.Compare(x.Opened[x.of[p].first], x.Opened[x.of[q].first]) })
 	for i, q := range short {
 		for _, p := range short[max(0, i-compared):i] {
-			if x.HasCreated && !x.acts[p] && !x.acts[q] && x.Opened[x.of[q].first] <= x.Opened[x.of[p].last] && x.coincidence(p, q) > math.Log(float64(len(short)))+joinBar && !yield(p, q) {
+			if x.HasCreated && x.Opened[x.of[q].first] <= x.Opened[x.of[p].last] && x.coincidence(p, q) > math.Log(float64(len(short)))+joinBar && !yield(p, q) {
 				return
 			}
 		}

@@ -167,7 +167,7 @@ func (g *grouping) joinPieces(ties []tie, habits []habit, pieces [][]int32, sets
 			}
 		}
 	}
-	eras := newEras(g.Evidence, pieces, g.acts)
+	eras := newEras(g.Evidence, pieces)
 	for _, key := range slices.SortedFunc(maps.Keys(meetings), func(x, y [2]int32) int { return int(cmp.Or(x[0]-y[0], x[1]-y[1])) }) {
 		// Large pieces meet by chance more often.
 		x, smaller := meetings[key], min(len(pieces[key[0]]), len(pieces[key[1]]))
@@ -181,7 +181,8 @@ func (g *grouping) joinPieces(ties []tie, habits []habit, pieces [][]int32, sets
 		}
 	}
 	for p, q := range eras.atOneSitting {
-		if sets.Join(p, q) {
+		// With no tie at all, they must at least work alike: on IPs both, or on devices both.
+		if field := g.tiedBy[eras.of[p].first]; field != nil && field == g.tiedBy[eras.of[q].first] && sets.Join(p, q) {
 			g.loose = append(g.loose, link.Link{A: eras.of[p].first, B: eras.of[q].first, Field: sameSitting, Timing: link.OpenedTogether})
 		}
 	}

@@ -152,14 +152,15 @@ func (j *judge) sharePatterns(groups graph.Partition, parts [][]part) {
 // Bursts are kept apart; soft is the part of the score from shapes that honest circles have too.
 func (c *candidate) weighPatterns() (score, soft, bursts float64) {
 	type deed struct {
-		account          int32
-		onTargets, burst bool
+		account   int32
+		onTargets bool
+		burstOn   *link.Sharing
 	}
 	counted := map[deed]bool{}
 	for i, p := range c.parts {
 		fresh := 0.0
 		for _, m := range p.Members {
-			if d := (deed{m.Account, p.Kind.OnTargets(), p.Kind == pattern.Burst}); !counted[d] {
+			if d := (deed{m.Account, p.Kind.OnTargets(), p.Field}); !counted[d] {
 				counted[d], fresh = true, fresh+1/float64(len(p.Members))
 			}
 		}

@@ -17,11 +17,11 @@ const leastPiece = 2.5
 type grouping struct {
 	*link.Evidence
 	pieceOf graph.Partition
-	victim  []bool      // by account: it paid into a flow
-	acts    []bool      // by account: it is in a pattern of lockstep or of money
-	weak    [][]int32   // groups too weak to join anything; they keep the accounts that no piece takes
-	loose   []link.Link // the ties that joined pieces or took an account in
-	swept   []int32     // the accounts that a sweep grouped
+	victim  []bool                  // by account: it paid into a flow
+	tiedBy  map[int32]*link.Sharing // by account: the field that most holds its group together; nil for transfers and deeds
+	weak    [][]int32               // groups too weak to join anything; they keep the accounts that no piece takes
+	loose   []link.Link             // the ties that joined pieces or took an account in
+	swept   []int32                 // the accounts that a sweep grouped
 	owners  []cardOwner
 	caps    []pattern.Cap
 }
@@ -30,6 +30,7 @@ type grouping struct {
 type proposal struct {
 	accounts, victims []int32
 	score             float64
+	field             *link.Sharing
 	linked            bool
 }
 
@@ -38,7 +39,7 @@ type proposal struct {
 // keeps what is left. A weak proposal adds nobody to a ring, and takes no ring's victim.
 func (j *judge) merge(linked []*candidate) *grouping {
 	var proposals []proposal
-	acts, paidIn := work.Large[bool](j.Accounts.Len()), work.Large[bool](j.Accounts.Len())
+	paidIn := work.Large[bool](j.Accounts.Len())
 	for i, p := range j.patterns {
 		if len(p.Members) >= Smallest && j.worth[i] > 0 {
 			accounts := p.Accounts()
@@ -46,18 +47,16 @@ func (j *judge) merge(linked []*candidate) *grouping {
 			for _, a := range p.Victims {
 				paidIn[a] = paidIn[a] || j.worth[i] >= FairScore && !slices.Contains(accomplices, a)
 			}
-			for _, a := range accounts {
-				acts[a] = acts[a] || j.worth[i] >= LeastScore && p.Kind != pattern.Burst && p.Clue != link.Fans
-			}
-			proposals = append(proposals, proposal{slices.Concat(accounts, accomplices), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), false})
+			proposals = append(proposals, proposal{slices.Concat(accounts, accomplices), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), p.Field, false})
 		}
 	}
 	for _, c := range linked {
-		proposals = append(proposals, proposal{c.without(paidIn), nil, c.score, true})
+		proposals = append(proposals, proposal{c.without(paidIn), nil, c.score, c.mainField(j.Evidence), true})
 	}
 	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.score, a.score) })
 
 	groupOf, victim := work.Filled(j.Accounts.Len(), graph.Unassigned), work.Large[bool](j.Accounts.Len())
+	tiedBy := map[int32]*link.Sharing{}
 	sets, sizes := graph.NewSets(len(proposals)), make([]int, len(proposals))
 	var weak [][]int32
 	for i, p := range proposals {
@@ -89,7 +88,7 @@ func (j *judge) merge(linked []*candidate) *grouping {
 			continue
 		}
 		for _, a := range free {
-			groupOf[a] = home
+			groupOf[a], tiedBy[a] = home, proposals[home].field
 		}
 		sizes[home] += len(free)
 		for _, a := range p.victims {
@@ -101,7 +100,18 @@ func (j *judge) merge(linked []*candidate) *grouping {
 			groupOf[a] = sets.Root(g)
 		}
 	}
-	return &grouping{Evidence: j.Evidence, pieceOf: graph.Partition(groupOf).Prune(Smallest), victim: victim, weak: weak, acts: acts}
+	return &grouping{Evidence: j.Evidence, pieceOf: graph.Partition(groupOf).Prune(Smallest), victim: victim, weak: weak, tiedBy: tiedBy}
+}
+
+func (c *candidate) mainField(e *link.Evidence) *link.Sharing {
+	links := make([]int, len(e.Shared)+1) // transfers first
+	for _, l := range c.tree {
+		links[int(l.Field)+1]++
+	}
+	if f := slices.Index(links, slices.Max(links)); f > 0 {
+		return e.Shared[f-1]
+	}
+	return nil
 }
 
 // without leaves out the marked accounts, unless more than a transfer ties them in.
