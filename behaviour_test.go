@@ -323,3 +323,46 @@ func TestEveryFileIgnoresRowOrderAndThreadsOnAnyClock(t *testing.T) {
 		}
 	}
 }
+
+func TestAFarmThatSendsAFewAccountsToEachJobIsFound(t *testing.T) {
+	m, pool := newMarket(), names("bad", 80)
+	for job := range 50 {
+		at := m.anyTime()
+		for _, i := range m.Perm(len(pool))[:12] {
+			m.buy(pool[i], fmt.Sprint("job", job), at+m.upTo(10*time.Minute))
+		}
+	}
+	if r := theRing(t, m.find(t)); r.Kind != string(pattern.Lockstep) || len(r.Members) < 70 {
+		t.Errorf("got a %s of %d, by %s", r.Kind, len(r.Members), r.Clues)
+	}
+}
+
+func TestBusyMulesAreNotTakenForRoutine(t *testing.T) {
+	m := newMarket()
+	for i, victim := range names("victim", 60) {
+		m.relay(m.upTo(year/4), 1800+400*m.Float64(), victim, fmt.Sprint("mule", i%4), "boss0")
+	}
+	if r := theRing(t, m.find(t)); castOf(r) != "boss collector:1 mule mule:4 victim victim:60" {
+		t.Errorf("got [%s]", castOf(r))
+	}
+}
+
+func TestOneBasketIsOneChoice(t *testing.T) {
+	m := newMarket()
+	for _, student := range names("bad", 60) {
+		at := midsummer + m.upTo(5*oneDay)
+		for _, book := range names("book", 5) {
+			m.buy(student, book, at)
+		}
+	}
+	wantQuiet(t, m.find(t))
+}
+
+func TestOtherCurrenciesHideNoMoney(t *testing.T) {
+	m := newMarket().with(plantChain)
+	inEuros(m.payments[len(m.payments)-5:])
+	m.pay("mule1", "u1", 0, 3)
+	if r := theRing(t, m.find(t)); r.Money[0].Currency != "EUR" {
+		t.Errorf("at risk: %s", risksOf(r))
+	}
+}

@@ -129,7 +129,11 @@ func TestMoneyCountsOnceAndKeepsCurrenciesApart(t *testing.T) {
 	}
 	pay := testkit.File(t, "pay.csv", "payer,payee,amount,currency\nbad0,bad1,0.1,usd\nbad0,bad1,0.2,USD\nbad1,u1,5,USD\nu2,bad2,7,USD\nbad3,,11,USD\nbad3,,100,EUR\nu1,u2,999,USD\n"+everyday)
 	r := newTown().plant("bad", 6, func(i int, s *signup) { s.opened, s.device = atOneSitting(i), "farm" }).find(t, ringfinder.FindOptions{Tables: []event.Source{{Path: pay}}}).Rings[0]
-	if got, want := fmt.Sprint(r.Money, r.Money[0].Paid(), r.Payments[0].Amount, r.Payments[0].Source), "[{USD 11 5 0.3 7 16 1006} {EUR 100 0 0 0 100 1}] 16.3 0.3 {pay.csv 2}"; got != want {
+	var sums []string
+	for _, m := range r.Money {
+		sums = append(sums, fmt.Sprint("{", m.Currency, " ", m.Spent, m.Out, m.Inside, m.In, m.AtRisk, "}"))
+	}
+	if got, want := fmt.Sprint(sums, r.Money[0].Paid(), r.Payments[0].Amount, r.Payments[0].Source), "[{USD 11 5 0.3 7 16} {EUR 100 0 0 0 100}] 16.3 0.3 {pay.csv 2}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

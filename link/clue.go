@@ -52,7 +52,7 @@ func (c Clues) String() string {
 var otherNames = map[string]Clues{
 	"synchrotrap": {Lockstep}, "copycatch": {Lockstep}, "moneycycle": {Cycles}, "splitpayment": {Split},
 	"passthrough": {Mules, FlowScope}, "fanin": {Mules, FlowScope, Fans}, "fanout": {Mules, FlowScope, Fans},
-	"denseblock": {Fraudar, DCube}, "paymentcore": {KCore}, "nearidentifier": {NearValues}, "sharedidentifier": {SharedValues},
+	"signupburst": {SharedValues, Bursts}, "denseblock": {Fraudar, DCube}, "paymentcore": {KCore}, "nearidentifier": {NearValues}, "sharedidentifier": {SharedValues},
 }
 
 // ParseClues reads names as people type them: in any case, with or without hyphens and a plural s.

@@ -12,7 +12,7 @@ const (
 	nearDiscount  = 1   // near is weaker than equal
 	strongestNear = 6.5 // a firm hands out consecutive numbers too, and all on one day
 	// Three aliases of one mailbox, or a tight run of numbers, are made by one hand, however many there are.
-	madeRarity = 6
+	aliasRarity, runRarity = 7.5, 6
 )
 
 // Exact returns the fields of Shared whose values are equal. Those after them are near.
@@ -43,7 +43,7 @@ func (e *Evidence) shareNear(ctx context.Context) error {
 		}
 	}
 	err = work.All(ctx, jobs...)
-	e.Shared = append(e.Shared, near...)
+	e.Shared, e.Warnings = append(e.Shared, near...), e.allow.warnings() // an entry may match a near value only
 	return err
 }
 
@@ -63,8 +63,10 @@ func (e *Evidence) nearValueLinks(ctx context.Context, fields []*fieldSummary) (
 				return 0, false
 			}
 			base = taper(rarity(reach[min(run, spellings, n)], min(n, publicSize), f.accounts), n)
-			if f.Field.Dense[f.groups[v]] || f.Field.Near == event.Alias && spellings >= 3 {
-				base = max(base, madeRarity)
+			if f.Field.Near == event.Alias && spellings >= 3 {
+				base = max(base, aliasRarity)
+			} else if f.Field.Dense[f.groups[v]] {
+				base = max(base, runRarity)
 			}
 			return base - nearDiscount, true
 		})

@@ -52,7 +52,7 @@ func (p *payments) findCores(ctx context.Context, f *Found) error {
 			continue
 		}
 		rarity := -math.Log(max(1e-3, float64(int(reach[k])-len(accounts)+1)/float64(active-len(accounts)+1)))
-		pattern := &Pattern{Kind: PaymentCore, Clue: link.KCore, Depth: int(k), Strength: 1 + 0.55*rarity + min(1, math.Log(float64(k)/shallowestCore)/2), Pieces: float64(len(accounts) - 1)}
+		pattern := &Pattern{Kind: PaymentCore, Clue: link.KCore, Soft: true, Depth: int(k), Strength: 1 + 0.55*rarity + min(1, math.Log(float64(k)/shallowestCore)/2), Pieces: float64(len(accounts) - 1)}
 		for _, a := range accounts {
 			m := Member{a, a, Core, pattern.Strength}
 			for _, b := range g.Neighbours(a) {

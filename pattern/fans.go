@@ -51,7 +51,7 @@ func (p *payments) fan(kind Kind, hub int32, own []int32) *Pattern {
 	}
 	currency := p.all[burst[0]].currency
 	burst = p.substantial(slices.DeleteFunc(slices.Clone(burst), func(i int32) bool { return p.all[i].currency != currency || !(p.all[i].amount > 0) }))
-	pattern := &Pattern{Kind: kind, Clue: link.Fans}
+	pattern := &Pattern{Kind: kind, Clue: link.Fans, Soft: true}
 	for _, i := range burst {
 		x := p.all[i]
 		pattern.Members = append(pattern.Members, Member{x.from ^ x.to ^ hub, hub, Core, 1 + p.sizes.largeness(currency, x.amount, len(burst))})

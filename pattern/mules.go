@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -20,7 +21,8 @@ const (
 	// A payer who funds this many mules, and a good part of them, is running them, and no victim.
 	fewestFunded = 3
 	// Mules with a payer or a payee in common work together if they are at most this many days apart.
-	longestLull = 30
+	longestLull  = 30
+	tiedPayments = 16 // the most hops that are followed within one recorded time
 )
 
 // relay is a passage, with the joint surprise of all its account's.
@@ -161,6 +163,8 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 	moved = distinct(moved)
 	pattern.Strength = meanStrength(mules.Members) - p.amongFriends(moved)
 	pattern.Pieces, pattern.Payments = float64(len(mules.Members))-1, p.export(moved)
+	// Passing money on again and again counts too, if it is to the same few.
+	pattern.Pieces += max(0, min(2, math.Log(float64(len(relays))/float64(max(len(mules.Members), 2*len(collects))))))
 	widestIn, widestOut := 0, 0
 	for payee, from := range collects {
 		from = distinct(from)
@@ -168,6 +172,8 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 			pattern.Members = append(pattern.Members, Member{payee, from[0], Collector, mules.Member(from[0]).Strength})
 		}
 	}
+	// Wages spent on rent also go from one payer through many accounts, but never meet again.
+	pattern.Soft = widestIn == 1 && len(funds) == 1
 	inflows := 0
 	for payer, to := range funds {
 		if funds[payer] = distinct(to); mules.Member(payer) == nil {
@@ -201,14 +207,23 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 }
 
 // comesBack reports whether payments, in time order, carry money through two
-// accounts or more and back to the first payer.
+// accounts or more and back to a first payer. Equal times are in no telling order.
 func comesBack(payments []Payment) bool {
-	origin := payments[0].From
+	for _, x := range payments[:min(tiedPayments, len(payments))] {
+		if x.Time == payments[0].Time && reaches(payments, x.From) {
+			return true
+		}
+	}
+	return false
+}
+
+func reaches(payments []Payment, origin int32) bool {
 	hops := map[int32]int{origin: 0}
-	for i := range payments {
-		// Equal times are in no telling order, so each looks again at those before it.
-		for j := i; j >= max(0, i-16) && payments[j].Time == payments[i].Time; j-- {
-			x := payments[j]
+	for lo, hi := 0, 0; lo < len(payments); lo = hi {
+		for hi = lo; hi < len(payments) && payments[hi].Time == payments[lo].Time; hi++ {
+		}
+		for j := range (hi - lo) * min(hi-lo, tiedPayments) {
+			x := payments[lo+j%(hi-lo)]
 			if n, reached := hops[x.From]; reached && x.To == origin && n >= 2 {
 				return true
 			} else if _, seen := hops[x.To]; reached && !seen {

@@ -55,6 +55,7 @@ type Pattern struct {
 	// Strength is the surprise of one piece of evidence, such as one mule's dealings,
 	// on the scale of a link's weight. Pieces is how many there are.
 	Strength, Pieces float64
+	Soft             bool          // honest groups often have this shape, so it makes no ring strong
 	Payments         []Payment     // those that make the pattern, in time order
 	Waves            []Wave        // in time order
 	Field            *link.Sharing // with Value, what the accounts of a burst were opened on

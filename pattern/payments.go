@@ -160,25 +160,28 @@ func (p *payments) pairs(a int32) func(yield func(lo, hi int32) bool) {
 }
 
 // markRoutine marks, among one pair's payments, like amounts that come a week, a
-// fortnight or a month apart. Chance gives such a gap often, so where there are
-// only two payments they must be a month apart and all but equal.
+// fortnight or a month apart. Chance gives such a gap often, so most gaps must be
+// of that kind; and where there is only one, a month between all but equal amounts.
 func markRoutine(pair []payment, day table.Time) {
 	const lookAhead = 6
-	beats := 0
+	beats, gaps := 0, 0
 	for i := range pair {
 		for j := i + 1; j < min(len(pair), i+lookAhead) && pair[j].time != table.NoTime; j++ {
 			days, ratio := float64(pair[j].time-pair[i].time)/float64(day), pair[j].amount/pair[i].amount
+			if ratio < 0.75 || ratio > 1/0.75 || days == 0 {
+				continue
+			}
 			monthly := 26 <= days && days <= 35
-			if (monthly || len(pair) > 2 && (math.Abs(days-7) <= 0.6 || math.Abs(days-14) <= 1.2)) && !(ratio < 0.75 || ratio > 1/0.75) {
+			if gaps++; monthly || math.Abs(days-7) <= 0.6 || math.Abs(days-14) <= 1.2 {
 				pair[i].routine, pair[j].routine = true, true
 				if beats++; monthly && math.Abs(ratio-1) < 0.02 {
 					beats++
 				}
-				break
 			}
+			break
 		}
 	}
-	for i := 0; beats < 2 && i < len(pair); i++ {
+	for i := 0; (beats < 2 || 2*beats <= gaps) && i < len(pair); i++ {
 		pair[i].routine = false
 	}
 }

@@ -91,7 +91,7 @@ func (t *targets) refine(ctx context.Context, f *Found, clue link.Clue, seeds []
 func (t *targets) pattern(clue link.Clue, group dense.Lockstep, window table.Time) *Pattern {
 	p := &Pattern{Kind: Lockstep, Clue: clue, Pieces: float64(len(group.Accounts) - 2)}
 	if window == dense.AnyTime {
-		p.Kind = DenseBlock
+		p.Kind, p.Soft = DenseBlock, true
 	}
 	leader := group.Accounts[slices.Index(group.Surprise, slices.Max(group.Surprise))]
 	for _, a := range group.Accounts {
@@ -110,12 +110,36 @@ func (t *targets) pattern(clue link.Clue, group dense.Lockstep, window table.Tim
 		p.Waves, inside, all = append(p.Waves, wave), inside+len(wave.Acts), all+int(w.To-w.From)
 	}
 	slices.SortStableFunc(p.Waves, func(a, b Wave) int { return cmp.Compare(a.Acts[0].Time, b.Acts[0].Time) })
-	purity := float64(inside) / float64(all)
+	// Repetition is evidence too, which matters in a group too small to have much else.
+	targets := make([]int32, len(p.Waves))
+	for i, w := range p.Waves {
+		targets[i] = w.Target
+	}
+	p.Pieces += max(0, min(3, float64(len(distinct(targets))-4)/4))
+	purity, occasions := float64(inside)/float64(all), t.occasions(p.Waves)
 	for i, surprise := range group.Surprise {
-		p.Members[i].Strength = strengthOnTargets(p.Kind, surprise, purity)
+		p.Members[i].Strength = strengthOnTargets(p.Kind, occasions*surprise, purity)
 		p.Strength += p.Members[i].Strength / float64(len(p.Members))
 	}
 	return p
+}
+
+// occasions is the share of the acts that were made apart. One basket of five things is one choice, not five.
+func (t *targets) occasions(waves []Wave) float64 {
+	type occasion struct {
+		account int32
+		time    table.Time
+	}
+	seen, acts := map[occasion]bool{}, 0
+	for _, w := range waves {
+		for _, act := range w.Acts {
+			if acts++; act.Time == table.NoTime || act.Time%(t.e.Clock.Day()/24) == 0 || t.e.Clock == table.Steps {
+				act.Time = table.Time(-acts) // so coarse a clock cannot tell a basket
+			}
+			seen[occasion{act.Account, act.Time}] = true
+		}
+	}
+	return float64(len(seen)) / float64(acts)
 }
 
 // strengthOnTargets discounts waves that are mostly other people's, as at flash

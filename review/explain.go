@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/ids"
@@ -40,12 +41,15 @@ const (
 
 // Ring is a row of rings.csv.
 type Ring struct {
-	ID     string  `json:"ring"`
-	Rank   int     `json:"rank"`
-	Score  float64 `json:"score"`
-	Kind   string  `json:"kind"`
-	Reason string  `json:"reason"`
-	Honest string  `json:"honest_reading"`
+	ID       string  `json:"ring"`
+	Rank     int     `json:"rank"`
+	Score    float64 `json:"score"`
+	Kind     string  `json:"kind"`
+	Reason   string  `json:"reason"`
+	Honest   string  `json:"honest_reading"`
+	Grade    string  `json:"grade,omitempty"`
+	AtRisk   string  `json:"at_risk,omitempty"` // with its currency
+	Findings string  `json:"findings,omitempty"`
 }
 
 // SharedValue is a value that the account holds with others.
@@ -130,6 +134,10 @@ func (x *Explanation) findListing(ctx context.Context, run *store.Run, id string
 		x.Ring = &Ring{ID: row[0], Kind: row[3], Reason: row[4], Honest: row[5]}
 		x.Ring.Rank, _ = strconv.Atoi(row[1])
 		x.Ring.Score, _ = strconv.ParseFloat(row[2], 64)
+		// The earliest runs lack these columns.
+		if row, _ = findRow(ctx, run, store.RingsFile, row[0], "ring", "grade", "at_risk", "currency", "findings"); row != nil {
+			x.Ring.Grade, x.Ring.AtRisk, x.Ring.Findings = row[1], strings.TrimSpace(row[2]+" "+row[3]), row[4]
+		}
 	}
 	return err
 }

@@ -77,8 +77,7 @@ func (c *candidate) households(e *link.Evidence, around map[int32][]link.Link) (
 		var household []int32
 		for _, a := range s.Holders(o.value) {
 			if around[a] != nil && !slices.ContainsFunc(around[a], func(l link.Link) bool {
-				_, atHome := slices.BinarySearch(s.Holders(o.value), l.Other(a))
-				return l.Weight > ordinary && !atHome
+				return l.Weight > ordinary && !has(s.Holders(o.value), l.Other(a))
 			}) {
 				household = append(household, a)
 			}

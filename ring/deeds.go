@@ -81,7 +81,7 @@ func describeWaves(e *link.Evidence, p *pattern.Pattern) string {
 	if length := lengths[len(lengths)/2]; length > 0 {
 		typical = "about " + words.Span(e.Clock, length) + " long"
 	}
-	return fmt.Sprintf("act on %s in %s, each %s", same, words.Count(len(p.Waves), "wave"), typical)
+	return fmt.Sprintf("act on %s in %s, typically %s", same, words.Count(len(p.Waves), "wave"), typical)
 }
 
 // describePart words one account's part in a pattern.
@@ -118,7 +118,7 @@ func describePart(e *link.Evidence, p *pattern.Pattern, account int32) string {
 	if in != nil && out != nil && in[0].Time <= out[0].Time {
 		text += "; the first in and the first out are " + words.Within(e.Clock, in[0].Time, out[0].Time)
 	}
-	return strings.ToUpper(text[:1]) + text[1:] + "."
+	return "On the money trail, " + text + "."
 }
 
 // describeSide is "1,200.50 in 3 payments by u1 and 2 others".

@@ -28,6 +28,8 @@ type dossier struct {
 	loose    []link.Link       // between accounts
 	stolen   []pattern.Payment // what the victims paid in
 	trail    []pattern.Payment
+	leading  *part                // the pattern that names the ring, if links do not
+	deeds    map[pattern.Row]bool // the rows of its trail and its waves
 	valueOf  map[valueKey]*Value
 }
 
@@ -57,6 +59,7 @@ func (j *judge) explain(ctx context.Context, candidates []*candidate, ringOf gra
 		for r := lo; r < hi; r++ {
 			rings[r].Rank, rings[r].Score = r+1, math.Round(100*candidates[r].score)/100
 			d := dossier{judge: j, candidate: candidates[r], ring: &rings[r], ringOf: ringOf, memberOf: memberOf, loose: loose[r]}
+			d.chooseLeading()
 			d.listMembers()
 			d.listValues()
 			d.castRoles()

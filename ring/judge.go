@@ -45,8 +45,10 @@ type candidate struct {
 	firm     float64 // the part of the score that an intake or a circle of friends could not produce
 }
 
-func (c *candidate) has(account int32) bool {
-	_, ok := slices.BinarySearch(c.accounts, account)
+func (c *candidate) has(account int32) bool { return has(c.accounts, account) }
+
+func has(sorted []int32, account int32) bool {
+	_, ok := slices.BinarySearch(sorted, account)
 	return ok
 }
 
@@ -167,7 +169,7 @@ func (c *candidate) weighPatterns() (score, soft, bursts float64) {
 		if c.parts[i].repeats = fresh < 0.5; p.Kind == pattern.Burst {
 			bursts += fresh * p.worth
 		} else {
-			if score += fresh * p.worth; p.Clue == link.Fans || p.Clue == link.KCore {
+			if score += fresh * p.worth; p.Soft {
 				soft += fresh * p.worth
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/pattern"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -21,7 +22,15 @@ import (
 type ledger struct {
 	ringOf graph.Partition
 	books  []book
-	uses   []int // by 1 + currency: its rows in the whole run
+	uses   []currencyUse // by 1 + currency
+}
+
+// currencyUse sums up a currency's rows in the whole run. Whole numbers add up alike in any order.
+type currencyUse struct{ rows, exponents int }
+
+// typical is about the geometric mean of its amounts.
+func (u currencyUse) typical() float64 {
+	return math.Exp2(float64(u.exponents) / float64(max(1, u.rows)))
 }
 
 // book is one table's rows, by the ring of the account and of the counterparty.
@@ -49,10 +58,12 @@ func newLedger(ctx context.Context, e *link.Evidence, ringOf graph.Partition, ri
 		}
 		return radix.Group(keys, rings)
 	}
-	l := &ledger{ringOf, make([]book, len(e.Tables)), make([]int, e.Currencies.Len()+1)}
+	l := &ledger{ringOf, make([]book, len(e.Tables)), make([]currencyUse, e.Currencies.Len()+1)}
 	for _, t := range e.Tables {
-		for _, currency := range t.Currencies {
-			l.uses[currency+1]++
+		for row, currency := range t.Currencies {
+			_, exponent := math.Frexp(t.Amounts[row])
+			l.uses[currency+1].rows++
+			l.uses[currency+1].exponents += exponent
 		}
 	}
 	return l, work.Each(ctx, len(e.Tables), func(_, i int) {
@@ -187,6 +198,7 @@ func (t *tracer) addMoney(b *book, row int32, flow int) {
 	}
 	switch {
 	case flow == in || m.from == m.to:
+	case ok && amount > 0 && t.leading != nil && len(t.deeds) > 0 && !t.deeds[pattern.Row{Table: b.Table, Row: row}]: // the members' everyday life
 	case ok:
 		t.moved[currency] = append(t.moved[currency], m)
 	case flow == inside && b.Amounts != nil:
@@ -208,7 +220,7 @@ func (t *tracer) addPayment(b *book, row int32) {
 }
 
 // finish moves what was collected into the ring, in an order that the rows' own order cannot change.
-func (t *tracer) finish(uses []int) {
+func (t *tracer) finish(uses []currencyUse) {
 	r := t.ring
 	for key, rows := range t.uses {
 		key.value.Uses = append(key.value.Uses, Use{key.member, *rows})
@@ -237,7 +249,9 @@ func (t *tracer) finish(uses []int) {
 		a := t.money[currency]
 		r.Money = append(r.Money, Money{t.currency(currency), sum(a[spent]), sum(a[out]), sum(a[inside]), sum(a[in]), atRisk(append(t.moved[currency], t.blank...), len(r.Members)), uses[currency+1]})
 	}
-	slices.SortStableFunc(r.Money, func(a, b Money) int { return b.rows - a.rows })
+	slices.SortStableFunc(r.Money, func(a, b Money) int {
+		return cmp.Or(cmp.Compare(b.AtRisk/b.use.typical(), a.AtRisk/a.use.typical()), b.use.rows-a.use.rows)
+	})
 }
 
 func sum(amounts []float64) (total float64) {

@@ -45,7 +45,7 @@ func (j *judge) merge(linked []*candidate) *grouping {
 			accounts := p.Accounts()
 			accomplices := j.accomplices(p)
 			for _, a := range p.Victims {
-				paidIn[a] = paidIn[a] || j.worth[i] >= FairScore && !slices.Contains(accomplices, a)
+				paidIn[a] = paidIn[a] || j.worth[i] >= FairScore && !has(accomplices, a)
 			}
 			proposals = append(proposals, proposal{slices.Concat(accounts, accomplices), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), p.Field, false})
 		}

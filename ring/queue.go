@@ -46,7 +46,7 @@ type Ring struct {
 	Trail    []Step // in time order
 	Waves    []Wave // in time order
 	Alike    []Likeness
-	Money    []Money // by currency, the commonest in the whole run first
+	Money    []Money // by currency, first the one in which most is at risk, counted in its own typical amounts
 	Weakest  Weakest
 }
 
@@ -82,7 +82,7 @@ func (r *Ring) DescribeWeakest() string {
 	if w.Splits == 0 {
 		return ""
 	}
-	return r.Members[w.A].Label + " " + strings.ToLower(w.Reason[:1]) + w.Reason[1:] + " Unless other ties hold, " + words.Count(w.Splits, "account") + " would drop out without it."
+	return "For " + r.Members[w.A].Label + ": " + strings.ToLower(w.Reason[:1]) + w.Reason[1:] + " Unless other ties hold, " + words.Count(w.Splits, "account") + " would drop out without it."
 }
 
 // Member is an account in a ring.
@@ -162,8 +162,9 @@ type Money struct {
 	In       float64 // from other accounts
 	// AtRisk is what victims paid in, and what members paid from anything but the
 	// ring's own money. So a sum counts once, however often it is passed on.
+	// In a ring named after a pattern, only the rows of its trail and its waves count.
 	AtRisk float64
-	rows   int // in this currency, in the whole run
+	use    currencyUse
 }
 
 // Paid is all that the members paid.
@@ -243,7 +244,7 @@ func (q *Queue) orderByMoney(ringOf graph.Partition) {
 			return len(b.Money) - len(a.Money)
 		}
 		x, y := a.Money[0], b.Money[0]
-		return cmp.Or(y.rows-x.rows, cmp.Compare(x.Currency, y.Currency), cmp.Compare(y.AtRisk, x.AtRisk))
+		return cmp.Or(y.use.rows-x.use.rows, cmp.Compare(x.Currency, y.Currency), cmp.Compare(y.AtRisk, x.AtRisk))
 	})
 	for r := range q.Rings {
 		q.Rings[r].Rank = r + 1

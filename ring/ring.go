@@ -59,7 +59,9 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 		return nil, err
 	}
 	if options.ByMoney {
-		q.orderByMoney(ringOf)
+		if q.orderByMoney(ringOf); len(q.Rings) > 0 && q.Rings[0].Money == nil {
+			q.Warnings = append(q.Warnings, "no ring has an amount, so they are ranked by score; give --amount to rank by money")
+		}
 	}
 	q.Leads = j.findLeads(q.Rings, ringOf, candidates[listed:])
 	q.assessEvidence(e)

@@ -112,7 +112,7 @@ func (d *dossier) summarise() {
 	opened, burst := d.openingPhrase()
 	var deeds []string
 	parts := d.tellingParts()
-	if len(parts) > 0 && parts[0].Kind != pattern.Burst && (parts[0].worth > d.tied || len(d.tree) == 0) {
+	if d.leading != nil {
 		r.Kind, deeds = string(parts[0].Kind), []string{describeDeed(d.Evidence, d.asListed(parts[0].Pattern))}
 		if r.Honest = honestReadings[r.Kind]; 3*len(parts[0].Members) < 2*len(r.Members) {
 			deeds[0] = "include " + words.Number(len(parts[0].Members)) + " that " + deeds[0]
@@ -156,7 +156,7 @@ func (d *dossier) honestReading() string {
 
 // tellingParts leaves out patterns that only repeat a weightier one.
 func (d *dossier) tellingParts() []part {
-	return slices.DeleteFunc(slices.Clone(d.parts), func(p part) bool { return p.repeats })
+	return slices.DeleteFunc(slices.Clone(d.parts), func(p part) bool { return p.repeats && (d.leading == nil || p.Pattern != d.leading.Pattern) })
 }
 
 func (d *dossier) listFindings(parts []part) {

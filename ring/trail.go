@@ -10,6 +10,25 @@ import (
 	"github.com/ringfinder/ringfinder/pattern"
 )
 
+// chooseLeading lets a pattern name the ring if it outweighs the links, or if those are
+// only its own transfers. A cycle goes first, since going round also looks like much else.
+func (d *dossier) chooseLeading() {
+	at := slices.IndexFunc(d.parts, func(p part) bool { return p.Kind != pattern.Burst })
+	if at < 0 {
+		return
+	}
+	best := d.parts[at]
+	ownLinks := best.worth > 0 && 2*len(best.Members) > len(d.accounts) && d.mainField(d.Evidence) == nil
+	if !ownLinks && best.worth <= d.tied && len(d.tree) > 0 {
+		return
+	}
+	if cycle := slices.IndexFunc(d.parts, func(p part) bool { return p.Kind == pattern.Cycle && 3*len(p.Members) >= 2*len(d.accounts) }); cycle > at && best.Payments != nil {
+		d.parts[at].repeats, at = true, cycle
+	}
+	d.parts[0], d.parts[at] = d.parts[at], d.parts[0]
+	d.leading = &d.parts[0]
+}
+
 // castRoles names the mules and collectors, each by the weightiest pattern that moves its money.
 func (d *dossier) castRoles() {
 	cast := make([]bool, len(d.ring.Members))
@@ -53,7 +72,7 @@ func (d *dossier) listTrail() {
 		}
 	}
 	slices.SortStableFunc(payments, func(x, y pattern.Payment) int { return cmp.Compare(x.Time, y.Time) })
-	d.trail = payments
+	d.trail, d.deeds = payments, seen
 	type loss struct{ account, currency int32 }
 	losses, amounts := map[loss]int{}, [][]float64(nil)
 	party := func(a int32) Party {
@@ -148,7 +167,7 @@ func (d *dossier) listWaves() {
 				} else if seen[action{act.Row, wave.Field}] {
 					repeats++
 				} else {
-					seen[action{act.Row, wave.Field}], members[m] = true, true
+					seen[action{act.Row, wave.Field}], members[m], d.deeds[act.Row] = true, true, true
 					wave.Acts = append(wave.Acts, Act{m, act.Time, d.cite(act.Table, act.Row.Row)})
 				}
 			}

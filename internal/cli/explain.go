@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,8 +60,12 @@ func printExplanation(w io.Writer, x *review.Explanation) {
 		if fmt.Fprintln(w); x.Status == review.Lead {
 			printLine(w, "That account is in a ring.")
 		}
-		printLine(w, "Ring %s: rank %d, score %.1f, %s.", r.ID, r.Rank, r.Score, r.Kind)
-		printLine(w, "%s", r.Reason)
+		about := []string{fmt.Sprintf("rank %d, score %.1f", r.Rank, r.Score), r.Grade, r.Kind}
+		if r.AtRisk != "" {
+			about = append(about, r.AtRisk+" at risk")
+		}
+		printLine(w, "Ring %s: %s.", r.ID, strings.Join(slices.DeleteFunc(about, func(s string) bool { return s == "" }), ", "))
+		printLine(w, "%s", strings.TrimSpace(r.Reason+" "+r.Findings))
 		printLine(w, "Innocent reading to rule out: %s", r.Honest)
 	}
 	const most = 30

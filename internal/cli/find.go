@@ -136,11 +136,19 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	return options, err
 }
 
-// chooseClues returns nil for all of them. Either flag replaces both keys of the config.
+// chooseClues returns nil for all of them. Each flag replaces its key in the config.
 func (f *findFlags) chooseClues(config *event.Config) (link.Clues, error) {
-	only, skip := f.only, f.skip
-	if len(only)+len(skip) == 0 {
-		only, skip = config.Only, config.Skip
+	only, skip := config.Only, config.Skip
+	if _, err := link.ParseClues(slices.Concat(only, skip)...); err != nil {
+		return nil, fmt.Errorf("%s, under only or skip: %w", f.config, err)
+	}
+	if f.only != nil {
+		if only = f.only; len(only) == 0 {
+			return nil, fmt.Errorf("--only names no clue; choose from %s", link.AllClues())
+		}
+	}
+	if f.skip != nil {
+		skip = f.skip
 	}
 	chosen, err := link.ParseClues(only...)
 	if err != nil || len(skip) == 0 {

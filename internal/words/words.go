@@ -74,6 +74,8 @@ func Span(clock table.Clock, length table.Time) string {
 func Within(clock table.Clock, a, b table.Time) string {
 	const day = 86_400_000
 	switch {
+	case a != b && clock == table.Calendar && a%day == 0 && b%day == 0: // dates: each may be at either end of its day
+		return "within " + Count(int((max(a, b)-min(a, b))/day)+1, "day")
 	case a != b:
 		return "within " + Span(clock, max(a, b)-min(a, b))
 	case clock == table.Steps:

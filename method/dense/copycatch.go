@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -27,14 +28,25 @@ const AnyTime = table.NoTime
 
 const (
 	copyCatchRounds = 6
-	waveShare       = 0.25 // of the group, the least that makes a wave
-	blockShare      = 0.08 // the same with no timing, where the objects are many
 	likeliestHit    = 0.9  // a member may always miss a wave
 	strayGap        = 0.05 // a wave ends at a gap in which this many members would act by chance
 	widestWave      = 1 << 14
 )
 
-// CopyCatch refines a group: it finds the waves in which many of the accounts
+// waveRule is the least that makes a wave: a share of the group, a number of it, and how many times what chance would give.
+type waveRule struct {
+	share  float64
+	fewest int
+	lift   float64
+}
+
+var (
+	fullWave  = waveRule{0.25, 2, 3}
+	crewWave  = waveRule{0, 6, 4} // for a large group that sends a few of its accounts to each job
+	blockWave = waveRule{0.08, 2, 3}
+)
+
+// CopyCatch refines a sorted group: it finds the waves in which many of the accounts
 // acted on one object, then the accounts that are in enough of those waves, and
 // repeats. A wave has no pause longer than window. Every account returned is in
 // waves on two objects or more; the result is empty if fewer than three are.
@@ -46,10 +58,22 @@ const (
 // are likelier for a member than for an account that acts as often at random, by
 // more than the odds against being a member. Only its best wave on each object counts.
 func (x *Actions) CopyCatch(accounts []int32, window table.Time) Lockstep {
-	var l Lockstep
+	if window == AnyTime {
+		return x.refine(accounts, window, blockWave)
+	}
+	if l := x.refine(accounts, window, fullWave); l.Accounts != nil {
+		return l
+	}
+	return x.refine(accounts, window, crewWave)
+}
+
+func (x *Actions) refine(accounts []int32, window table.Time, rule waveRule) (l Lockstep) {
 	for range copyCatchRounds {
-		l = x.recruit(x.findWaves(accounts, window), len(accounts))
-		if len(l.Accounts) < 3 {
+		waves := x.findWaves(accounts, window, rule)
+		if rule == crewWave {
+			waves = x.largestChain(waves, accounts)
+		}
+		if l = x.recruit(waves, len(accounts)); len(l.Accounts) < 3 {
 			return Lockstep{}
 		}
 		if slices.Equal(l.Accounts, accounts) {
@@ -60,7 +84,7 @@ func (x *Actions) CopyCatch(accounts []int32, window table.Time) Lockstep {
 	return l
 }
 
-func (x *Actions) findWaves(accounts []int32, window table.Time) (waves []Wave) {
+func (x *Actions) findWaves(accounts []int32, window table.Time, rule waveRule) (waves []Wave) {
 	var own []int32
 	breadth := 0
 	for _, a := range accounts {
@@ -70,11 +94,7 @@ func (x *Actions) findWaves(accounts []int32, window table.Time) (waves []Wave) 
 	}
 	slices.Sort(own)
 	widestGap := int32(max(10, strayGap*float64(x.Len())/float64(max(1, breadth))))
-	share := waveShare
-	if window == AnyTime {
-		share = blockShare
-	}
-	least := max(min(3, len(accounts)-1), 2, int(math.Ceil(share*float64(len(accounts)))))
+	least := max(rule.fewest, min(3, len(accounts)-1), int(math.Ceil(rule.share*float64(len(accounts)))))
 	for lo, hi := 0, 0; lo < len(own); lo = hi {
 		object := x.Objects[own[lo]]
 		for hi = lo + 1; hi < len(own) && x.Objects[own[hi]] == object; hi++ {
@@ -88,11 +108,13 @@ func (x *Actions) findWaves(accounts []int32, window table.Time) (waves []Wave) 
 		run, w := own[lo:hi], Wave{Object: object, From: x.Start[object], To: x.Start[object+1]}
 		if window != AnyTime {
 			run = x.trim(run)
-			w.From, w.To = x.widen(run)
+			if w.From, w.To = x.widen(run); hi < len(own) {
+				w.To = min(w.To, own[hi])
+			}
 		}
-		// A stretch that a third of the group would be in by chance says nothing, and may be a whole hot object.
+		// A stretch that as many would be in by chance says nothing, and may be a whole hot object.
 		expected := float64(w.To-w.From) * float64(breadth) / float64(x.Len())
-		if w.Members = x.distinct(run); w.Members >= least && 3*expected < float64(w.Members) && int(w.To-w.From) < widestWave+4*len(run) {
+		if w.Members = x.distinct(run); w.Members >= least && rule.lift*expected < float64(w.Members) && int(w.To-w.From) < widestWave+4*len(run) {
 			if last := len(waves) - 1; last >= 0 {
 				w.From = max(w.From, waves[last].To)
 			}
@@ -100,6 +122,40 @@ func (x *Actions) findWaves(accounts []int32, window table.Time) (waves []Wave) 
 		}
 	}
 	return waves
+}
+
+// largestChain keeps the largest set of waves that are chained by three accounts in
+// common, so that groups which merely came in one seed stay apart.
+func (x *Actions) largestChain(waves []Wave, accounts []int32) []Wave {
+	const common, remembered = 3, 16
+	if len(waves) == 0 {
+		return nil
+	}
+	sets, before := graph.NewSets(len(waves)), map[int32][]int32{}
+	for w, wave := range waves {
+		met := map[int32]int{}
+		for _, a := range x.Accounts[wave.From:wave.To] {
+			own := before[a]
+			if _, member := slices.BinarySearch(accounts, a); !member || slices.Contains(own, int32(w)) {
+				continue
+			}
+			for _, other := range own {
+				if met[other]++; met[other] == common {
+					sets.Join(other, int32(w))
+				}
+			}
+			before[a] = append(own[max(0, len(own)-remembered):], int32(w))
+		}
+	}
+	chains := sets.Partition()
+	sizes, kept := chains.Sizes(), waves[:0]
+	largest := int32(slices.Index(sizes, slices.Max(sizes)))
+	for w, wave := range waves {
+		if chains[w] == largest {
+			kept = append(kept, wave)
+		}
+	}
+	return kept
 }
 
 // trim drops actions at either end that lie far off the middle half of a run.

@@ -304,3 +304,27 @@ func TestACoarseClockAddsNoFalseGroups(t *testing.T) {
 		t.Errorf("%d accounts are in step by their dates, and %d by their times", coarse, fine)
 	}
 }
+
+// A slow wave's margin can reach past a quick one that follows it.
+func TestWavesOnOneObjectNeverOverlap(t *testing.T) {
+	const hour = 3600_000
+	var accounts, objects []int32
+	var times []table.Time
+	add := func(account, object int32, at table.Time) {
+		accounts, objects, times = append(accounts, account), append(objects, object), append(times, at)
+	}
+	for a := range int32(3) {
+		add(a, 0, table.Time(a)*40*hour)
+		add(a, 0, 130*hour+table.Time(a))
+		add(a, 1, table.Time(a))
+		add(a, 2, table.Time(a))
+	}
+	add(3, 0, 131*hour)
+	for a := range int32(2000) {
+		add(a+4, 3+a%50, table.Time(a)*hour)
+	}
+	waves := testkit.Must(NewActions(t.Context(), accounts, objects, times)).CopyCatch([]int32{0, 1, 2}, 48*hour).Waves
+	if len(waves) != 4 || waves[0].To > waves[1].From {
+		t.Errorf("waves %v", waves)
+	}
+}
