@@ -69,7 +69,7 @@ func (d *dossier) explainBonds() {
 	}
 	for i := range members {
 		if members[i].LinkedTo < 0 {
-			members[i].Reason = "Was proposed with the others; the accounts that tied it to them are in a stronger ring."
+			members[i].Reason = "Was tied to the ring through an account that is set apart as a bystander."
 		}
 		for _, s := range members[i].Signals {
 			members[i].Reason += " " + s.Text

@@ -25,13 +25,20 @@ func (g *grouping) setApart(ctx context.Context, candidates []*candidate, known 
 	type result struct {
 		households [][]int32
 		owners     []cardOwner
+		adrift     []int32
+	}
+	held := work.Large[bool](len(g.pieceOf))
+	for _, l := range g.loose {
+		if g.pieceOf[l.A] == g.pieceOf[l.B] {
+			held[l.A], held[l.B] = true, true
+		}
 	}
 	results := make([]result, len(candidates))
 	err = work.Ranges(ctx, len(candidates), 64, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if c := candidates[i]; c.score >= LeastScore && len(c.accounts) > Smallest {
 				around := c.neighbours()
-				results[i] = result{c.households(g.Evidence, around), c.cardOwners(g.Evidence, around, known)}
+				results[i] = result{c.households(g.Evidence, around), c.cardOwners(g.Evidence, around, known), c.adrift(held)}
 			}
 		}
 	})
@@ -46,10 +53,13 @@ func (g *grouping) setApart(ctx context.Context, candidates []*candidate, known 
 		for _, owner := range r.owners {
 			g.pieceOf[owner.account] = graph.Unassigned
 		}
+		for _, a := range r.adrift {
+			g.pieceOf[a], changed = graph.Unassigned, true
+		}
 		g.owners = append(g.owners, r.owners...)
 	}
 	g.pieceOf.Prune(Smallest)
-	return len(g.owners) > 0 || int(next) > len(candidates), err
+	return changed || len(g.owners) > 0 || int(next) > len(candidates), err
 }
 
 // neighbours lists each member's links within the group, between accounts. One that acts in a pattern has none listed: it stays.
@@ -65,6 +75,21 @@ func (c *candidate) neighbours() map[int32][]link.Link {
 		}
 	}
 	return around
+}
+
+// adrift lists the members that nothing holds any more, since those they came with went to other groups.
+func (c *candidate) adrift(held []bool) []int32 {
+	for _, l := range c.tree {
+		held[c.accounts[l.A]], held[c.accounts[l.B]] = true, true
+	}
+	for _, p := range c.parts {
+		for _, a := range slices.Concat(p.Accounts(), p.Victims) {
+			if c.has(a) {
+				held[a] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(c.accounts), func(a int32) bool { return held[a] })
 }
 
 // households finds, for each home or workplace of a minority of the group, those of its people that are tied only to one another.

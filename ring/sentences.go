@@ -130,7 +130,7 @@ func (d *dossier) summarise() {
 		deeds = append(deeds, "have "+dealings+" among themselves")
 	}
 	if deeds == nil {
-		deeds = []string{"are tied together through accounts in other rings"}
+		deeds = []string{"are tied together through accounts outside the ring"}
 	}
 	r.Reason = words.Count(len(r.Members), "account") + opened + " " + strings.Join(deeds, ", and ") + "."
 	if !burst && !inPattern && 2*timings[link.UsedTogether] > len(d.tree) {

@@ -29,7 +29,7 @@ func (g *grouping) takeIn(ties []tie, habits []habit, sets graph.Sets) {
 	for _, t := range ties {
 		piece, member, inside := g.mostOf(t.holders, sets)
 		weight := float64(inside) / float64(len(t.holders)-1)
-		if t.field != link.Transfer && inside >= Smallest && float64(inside) >= ownedShare(g.Shared[t.field].Field)*float64(len(t.holders)) {
+		if t.field != link.Transfer && inside >= Smallest && float64(inside) >= g.ownedShare(g.Shared[t.field], member)*float64(len(t.holders)) {
 			weight = math.Inf(1)
 		} else if len(t.holders) > privateValue || !g.isLoyal(t.field, habits) {
 			continue
@@ -59,10 +59,10 @@ func (g *grouping) takeIn(ties []tie, habits []habit, sets graph.Sets) {
 	}
 }
 
-// ownedShare is how much of a value a piece must hold to take the rest.
-func ownedShare(f *event.Field) float64 {
-	switch {
-	case f.Near == event.Subnet:
+// ownedShare is how much of a value the member's piece must hold to take the rest.
+func (g *grouping) ownedShare(s *link.Sharing, member int32) float64 {
+	switch f := s.Field; {
+	case f.Kind.IsPlace() && f.Near != "" && g.tiedBy[member] != s: // the rest are its neighbours
 		return 1
 	case f.Kind.IsPlace() || f.Near != "" || f.Kind == event.Other: // strangers may meet there
 		return 0.5
