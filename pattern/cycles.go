@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/words"
-	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method/dense"
 	"github.com/ringfinder/ringfinder/table"
@@ -81,29 +79,4 @@ func (p *payments) weighCycle(cycle []int32) (strength float64) {
 		strength += min(strongest, surprise) / float64(len(cycle)-1)
 	}
 	return strength
-}
-
-func (p *payments) columns(chosen []int32) dense.Payments {
-	n := len(chosen)
-	c := dense.Payments{From: work.Large[int32](n), To: work.Large[int32](n), Time: work.Large[table.Time](n), Amount: work.Large[float64](n)}
-	for row, i := range chosen {
-		x := &p.all[i]
-		c.From[row], c.To[row], c.Time[row], c.Amount[row] = x.from, x.to, x.time, min(x.amount, 1e100) // the most that the searches can add up
-	}
-	return c
-}
-
-// joinByAccounts groups n things, joining those that have an account in common.
-func joinByAccounts(n int, accounts func(i int, visit func(account int32))) [][]int32 {
-	sets, first := graph.NewSets(n), map[int32]int32{}
-	for i := range int32(n) {
-		accounts(int(i), func(a int32) {
-			if j, ok := first[a]; ok {
-				sets.Join(i, j)
-			} else {
-				first[a] = i
-			}
-		})
-	}
-	return sets.Partition().Groups()
 }

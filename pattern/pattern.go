@@ -204,30 +204,6 @@ func (p *Pattern) settle() *Pattern {
 	return p
 }
 
-// distinct sorts numbers in place and drops repeats.
-func distinct(numbers []int32) []int32 {
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
-}
-
-func has(sorted []int32, number int32) bool {
-	_, ok := slices.BinarySearch(sorted, number)
-	return ok
-}
-
-func placeOf(sorted []int32, number int32) int32 {
-	at, _ := slices.BinarySearch(sorted, number)
-	return int32(at)
-}
-
-func pick[T any](from []T, places []int32) []T {
-	picked := make([]T, len(places))
-	for i, at := range places {
-		picked[i] = from[at]
-	}
-	return picked
-}
-
 func meanStrength(members []Member) (mean float64) {
 	for _, m := range members {
 		mean += m.Strength / float64(len(members))

@@ -10,6 +10,7 @@ import (
 	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/method/dense"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -159,33 +160,6 @@ func (p *payments) pairs(a int32) func(yield func(lo, hi int32) bool) {
 	}
 }
 
-// markRoutine marks, among one pair's payments, like amounts that come a week, a
-// fortnight or a month apart. Chance gives such a gap often, so most gaps must be
-// of that kind; and where there is only one, a month between all but equal amounts.
-func markRoutine(pair []payment, day table.Time) {
-	const lookAhead = 6
-	beats, gaps := 0, 0
-	for i := range pair {
-		for j := i + 1; j < min(len(pair), i+lookAhead) && pair[j].time != table.NoTime; j++ {
-			days, ratio := float64(pair[j].time-pair[i].time)/float64(day), pair[j].amount/pair[i].amount
-			if ratio < 0.75 || ratio > 1/0.75 || days == 0 {
-				continue
-			}
-			monthly := 26 <= days && days <= 35
-			if gaps++; monthly || math.Abs(days-7) <= 0.6 || math.Abs(days-14) <= 1.2 {
-				pair[i].routine, pair[j].routine = true, true
-				if beats++; monthly && math.Abs(ratio-1) < 0.02 {
-					beats++
-				}
-			}
-			break
-		}
-	}
-	for i := 0; (beats < 2 || 2*beats <= gaps) && i < len(pair); i++ {
-		pair[i].routine = false
-	}
-}
-
 // imagined payments, spread over a year and over all sizes, are added to the real
 // ones. Without them, a file that held nothing but one flow would make it look normal.
 const imagined = 100
@@ -195,10 +169,6 @@ func (p *payments) chance(i, j int32) float64 {
 	year, n := math.Abs(float64(p.all[j].time-p.all[i].time))/float64(365*p.day), float64(len(p.all))
 	return min(0.5, (n*p.clock.Chance(i, j)+imagined*min(1, year))/(n+imagined))
 }
-
-// isPublic reports whether an account with that many partners, of which a pattern
-// has some, is a shop, an exchange or an employer that the pattern merely uses.
-func isPublic(partners int32, inPattern int) bool { return int(partners) > 12+4*inPattern }
 
 // export lists payments in time order.
 func (p *payments) export(chosen []int32) []Payment {
@@ -212,19 +182,12 @@ func (p *payments) export(chosen []int32) []Payment {
 	return list
 }
 
-// amongFriends comes off the strength of a flow between accounts with an everyday
-// life together: the payee also pays the payer, or is also paid far smaller sums.
-// It is less for large sums, which friends seldom pass on.
-func (p *payments) amongFriends(chosen []int32) (discount float64) {
-	const looked = 32
-	for _, i := range chosen {
-		x := p.all[i]
-		_, back := slices.BinarySearchFunc(p.all[p.start[x.to]:p.start[x.to+1]], x.from, func(y payment, to int32) int { return int(y.to - to) })
-		if back || slices.ContainsFunc(p.all[max(p.start[x.from], i-looked):min(p.start[x.from+1], i+looked)], func(y payment) bool {
-			return y.to == x.to && y.amount < incidental*x.amount && max(y.time-x.time, x.time-y.time) > longestStay*p.day
-		}) {
-			discount += (ordinary - p.sizes.largeness(x.currency, x.amount, len(chosen))/2) / float64(len(chosen))
-		}
+func (p *payments) columns(chosen []int32) dense.Payments {
+	n := len(chosen)
+	c := dense.Payments{From: work.Large[int32](n), To: work.Large[int32](n), Time: work.Large[table.Time](n), Amount: work.Large[float64](n)}
+	for row, i := range chosen {
+		x := &p.all[i]
+		c.From[row], c.To[row], c.Time[row], c.Amount[row] = x.from, x.to, x.time, min(x.amount, 1e100) // the most that the searches can add up
 	}
-	return discount
+	return c
 }

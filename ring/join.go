@@ -47,12 +47,7 @@ func (g *grouping) join(ctx context.Context) error {
 		sets := graph.NewSets(len(pieces))
 		g.joinPieces(ties, habits, pieces, sets)
 		g.takeIn(ties, habits, sets)
-		number := sets.Partition()
-		for a, p := range g.pieceOf {
-			if p != graph.Unassigned {
-				g.pieceOf[a] = number[p]
-			}
-		}
+		g.renumber(sets)
 		if len(g.loose) == before {
 			break
 		}
@@ -135,7 +130,7 @@ func (t tie) link(a, b int32) link.Link {
 func (g *grouping) joinPieces(ties []tie, habits []habit, pieces [][]int32, sets graph.Sets) {
 	type meeting struct {
 		odds float64
-		ties int // that have no account in common, as a household's do
+		ties int // only those with no account in common: a household's many are one
 		ends []int32
 		link link.Link
 	}
@@ -157,7 +152,7 @@ func (g *grouping) joinPieces(ties []tie, habits []habit, pieces [][]int32, sets
 				if key := [2]int32{g.pieceOf[a], g.pieceOf[b]}; 0 <= key[0] && key[0] < key[1] && !slices.Contains(seen, key) {
 					seen = append(seen, key)
 					x := entry(meetings, key)
-					if x.ties < 8 && !slices.Contains(x.ends, a) && !slices.Contains(x.ends, b) {
+					if x.ties < privateValue && !slices.Contains(x.ends, a) && !slices.Contains(x.ends, b) {
 						x.ties, x.ends = x.ties+1, append(x.ends, a, b)
 					}
 					if x.link == (link.Link{}) || odds > x.odds {

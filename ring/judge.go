@@ -135,12 +135,9 @@ func (j *judge) sharePatterns(groups graph.Partition, parts [][]part) {
 				met = append(met, g)
 			}
 		}
-		slices.Sort(met)
-		for lo, hi := 0, 0; lo < len(met); lo = hi {
-			for hi = lo; hi < len(met) && met[hi] == met[lo]; hi++ {
-			}
-			if share := float64(hi-lo) / float64(len(p.Members)); hi-lo >= 2 && share >= 0.5 && (j.worth[i] > 0 || p.Strength >= tellingAlone) {
-				parts[met[lo]] = append(parts[met[lo]], part{p, max(0, j.worth[i]) * math.Pow(share, tieGrowth), false})
+		for g, inside := range tally(met) {
+			if share := float64(inside) / float64(len(p.Members)); inside >= 2 && share >= 0.5 && (j.worth[i] > 0 || p.Strength >= tellingAlone) {
+				parts[g] = append(parts[g], part{p, max(0, j.worth[i]) * math.Pow(share, tieGrowth), false})
 			}
 		}
 	}

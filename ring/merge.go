@@ -2,6 +2,7 @@ package ring
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
@@ -30,56 +31,55 @@ type grouping struct {
 type proposal struct {
 	accounts, victims []int32
 	score             float64
-	field             *link.Sharing
-	linked            bool
+	field             *link.Sharing // that most holds it together, if any
+	linked            bool          // it came from links, not from a pattern
 }
 
-// merge lets the strongest proposal take its accounts first, so that each account
-// is in one group. A later one joins a group that is much the same; otherwise it
-// keeps what is left. A weak proposal adds nobody to a ring, and takes no ring's victim.
-func (j *judge) merge(linked []*candidate) *grouping {
-	var proposals []proposal
+// proposals lists the patterns and the linked groups, strongest first.
+func (j *judge) proposals(linked []*candidate) (all []proposal) {
 	paidIn := work.Large[bool](j.Accounts.Len())
 	for i, p := range j.patterns {
-		if len(p.Members) >= Smallest && j.worth[i] > 0 {
-			accounts := p.Accounts()
-			accomplices := j.accomplices(p)
+		if worth := j.worth[i]; len(p.Members) >= Smallest && worth > 0 {
+			accounts, accomplices := p.Accounts(), j.accomplices(p)
 			for _, a := range p.Victims {
-				paidIn[a] = paidIn[a] || j.worth[i] >= FairScore && !has(accomplices, a)
+				paidIn[a] = paidIn[a] || worth >= FairScore && !has(accomplices, a)
 			}
-			proposals = append(proposals, proposal{slices.Concat(accounts, accomplices), p.Victims, j.worth[i] + j.circumstances(accounts, j.worth[i]) + j.known.ringBonus(accounts), p.Field, false})
+			score := worth + j.circumstances(accounts, worth) + j.known.ringBonus(accounts)
+			all = append(all, proposal{append(accounts, accomplices...), p.Victims, score, p.Field, false})
 		}
 	}
 	for _, c := range linked {
-		proposals = append(proposals, proposal{c.without(paidIn), nil, c.score, c.mainField(j.Evidence), true})
+		all = append(all, proposal{c.without(paidIn), nil, c.score, c.mainField(j.Evidence), true})
 	}
-	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(all, func(a, b proposal) int { return cmp.Compare(b.score, a.score) })
+	return all
+}
 
-	groupOf, victim := work.Filled(j.Accounts.Len(), graph.Unassigned), work.Large[bool](j.Accounts.Len())
-	tiedBy := map[int32]*link.Sharing{}
+// merge lets each proposal in turn take the accounts that are still free. It joins
+// an earlier group that has half of it, or a quarter of either if it is fair itself.
+// Only a strong one can take an earlier group's victim.
+func merge(e *link.Evidence, proposals []proposal) *grouping {
+	n := e.Accounts.Len()
+	g := &grouping{Evidence: e, pieceOf: work.Filled(n, graph.Unassigned), victim: work.Large[bool](n), tiedBy: map[int32]*link.Sharing{}}
 	sets, sizes := graph.NewSets(len(proposals)), make([]int, len(proposals))
-	var weak [][]int32
 	for i, p := range proposals {
 		if p.score < leastPiece {
 			if p.linked {
-				weak = append(weak, p.accounts)
+				g.weak = append(g.weak, p.accounts)
 			}
 			continue
 		}
 		var free, met []int32
 		for _, a := range p.accounts {
-			if groupOf[a] != graph.Unassigned {
-				met = append(met, sets.Root(groupOf[a]))
-			} else if !victim[a] || p.score >= StrongScore {
+			if g.pieceOf[a] != graph.Unassigned {
+				met = append(met, sets.Root(g.pieceOf[a]))
+			} else if !g.victim[a] || p.score >= StrongScore {
 				free = append(free, a)
 			}
 		}
-		slices.Sort(met)
 		home := int32(i)
-		for lo, hi := 0, 0; lo < len(met); lo = hi {
-			for hi = lo; hi < len(met) && met[hi] == met[lo]; hi++ {
-			}
-			if other, common := met[lo], hi-lo; common >= 2 && (2*common >= len(p.accounts) || p.score >= FairScore && 4*common >= min(len(p.accounts), sizes[other])) {
+		for other, common := range tally(met) {
+			if common >= 2 && (2*common >= len(p.accounts) || p.score >= FairScore && 4*common >= min(len(p.accounts), sizes[other])) {
 				sets.Join(home, other)
 				home, sizes[min(home, other)] = min(home, other), sizes[home]+sizes[other]
 			}
@@ -88,19 +88,40 @@ func (j *judge) merge(linked []*candidate) *grouping {
 			continue
 		}
 		for _, a := range free {
-			groupOf[a], tiedBy[a] = home, proposals[home].field
+			g.pieceOf[a], g.tiedBy[a] = home, proposals[home].field
 		}
 		sizes[home] += len(free)
 		for _, a := range p.victims {
-			victim[a] = true
+			g.victim[a] = true
 		}
 	}
-	for a, g := range groupOf {
-		if g != graph.Unassigned {
-			groupOf[a] = sets.Root(g)
+	g.renumber(sets)
+	g.pieceOf.Prune(Smallest)
+	return g
+}
+
+// renumber gives the pieces that sets has joined one number.
+func (g *grouping) renumber(sets graph.Sets) {
+	number := sets.Partition()
+	for a, p := range g.pieceOf {
+		if p != graph.Unassigned {
+			g.pieceOf[a] = number[p]
 		}
 	}
-	return &grouping{Evidence: j.Evidence, pieceOf: graph.Partition(groupOf).Prune(Smallest), victim: victim, weak: weak, tiedBy: tiedBy}
+}
+
+// tally sorts numbers, and yields each with how often it occurs.
+func tally(numbers []int32) iter.Seq2[int32, int] {
+	slices.Sort(numbers)
+	return func(yield func(int32, int) bool) {
+		for lo, hi := 0, 0; lo < len(numbers); lo = hi {
+			for hi = lo; hi < len(numbers) && numbers[hi] == numbers[lo]; hi++ {
+			}
+			if !yield(numbers[lo], hi-lo) {
+				return
+			}
+		}
+	}
 }
 
 func (c *candidate) mainField(e *link.Evidence) *link.Sharing {

@@ -78,7 +78,7 @@ func (j *judge) group(ctx context.Context, options Options) (*grouping, []*candi
 	if err != nil {
 		return nil, nil, err
 	}
-	g := j.merge(candidates)
+	g := merge(j.Evidence, j.proposals(candidates))
 	if err := g.join(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -2,7 +2,6 @@ package ring
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -10,43 +9,8 @@ import (
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
-	"github.com/ringfinder/ringfinder/pattern"
 	"github.com/ringfinder/ringfinder/table"
 )
-
-// Kinds of ring, by what mostly holds it together. The kinds of pattern are kinds of ring too.
-const (
-	DeviceFarm  = "device farm"
-	CardSharing = "card sharing"
-	Chain       = "chain"
-	SignupBurst = string(pattern.Burst)
-	Transfers   = "transfers"
-	OneAddress  = "one address"
-	SharedValue = "shared identifier"
-	NearValues  = "near identifiers"
-)
-
-var honestReadings = map[string]string{
-	DeviceFarm:  "A kiosk, a shop's demonstration device, or a fingerprint that many phones of one model have.",
-	CardSharing: "A company card, or one person paying for friends.",
-	Chain:       "Recycled numbers, resold phones and relatives that happen to join up.",
-	SignupBurst: "An office or a campus intake, or an event where people signed up together.",
-	Transfers:   "Friends who invited and paid one another.",
-	OneAddress:  "A household or a workplace: at least half of the members have one address. The score is lowered for it.",
-	SharedValue: "A helper or an agent who gave their own details for several people, or a default value.",
-	NearValues:  "A firm that hands out numbered mailboxes or phones, neighbours, or one person with a few accounts.",
-
-	string(pattern.Lockstep):    "Regulars who follow the same sales, or colleagues who order together.",
-	string(pattern.DenseBlock):  "People with a taste or a neighbourhood in common.",
-	string(pattern.Cycle):       "Friends settling up, a savings circle, or one owner moving money between their own accounts.",
-	string(pattern.FanIn):       "A collection for a gift or a trip, or agents handing their takings to one office.",
-	string(pattern.FanOut):      "A payout of wages, prizes or deposits, or a sum shared among relatives.",
-	string(pattern.PassThrough): "Someone passing on a friend's money, or moving their own through a second account.",
-	string(pattern.Split):       "A large bill paid in parts to keep under a limit on transfers, or a payment retried.",
-	string(pattern.PaymentCore): "A circle of friends who split their bills.",
-}
-
-const oneNetwork = "A household, a workplace or a public computer: at least half of the members kept using one IP for months. The score is lowered for it."
 
 func noun(kind event.Kind, near event.Nearness, field string) string {
 	if near != "" {
@@ -144,70 +108,6 @@ func (d *dossier) summarise() {
 	r.Grade = d.grade()
 }
 
-func (d *dossier) honestReading() string {
-	switch {
-	case d.home.address == 1 || d.home.addressLasting == 1:
-		return honestReadings[OneAddress]
-	case d.home.ipLasting == 1:
-		return oneNetwork
-	}
-	return honestReadings[d.ring.Kind]
-}
-
-// tellingParts leaves out patterns that only repeat a weightier one.
-func (d *dossier) tellingParts() []part {
-	return slices.DeleteFunc(slices.Clone(d.parts), func(p part) bool { return p.repeats && (d.leading == nil || p.Pattern != d.leading.Pattern) })
-}
-
-func (d *dossier) listFindings(parts []part) {
-	const mostPatterns = 8
-	r := d.ring
-	for _, p := range parts[:min(mostPatterns, len(parts))] {
-		r.Findings = append(r.Findings, words.Count(len(p.Members), "account")+" "+describeDeed(d.Evidence, p.Pattern)+".")
-	}
-	for _, alike := range r.Alike {
-		share := "under 1%"
-		if alike.Share >= 0.01 {
-			share = fmt.Sprintf("%.0f%%", 100*alike.Share)
-		}
-		r.Findings = append(r.Findings, fmt.Sprintf("%s of the %s have %s %s, against %s of other accounts.",
-			words.Number(len(alike.Members)), words.Number(len(r.Members)), alike.Attribute, alike.Value, share))
-	}
-	counts := map[string]int{}
-	for _, m := range r.Members {
-		for _, s := range m.Signals {
-			counts[s.Field]++
-		}
-	}
-	for _, field := range slices.Sorted(maps.Keys(counts)) {
-		deed := "used unusually many values of " + field
-		if field == "" {
-			deed = "bought or paid within minutes of opening"
-		}
-		r.Findings = append(r.Findings, words.Number(counts[field])+" of them "+deed+".")
-	}
-}
-
-func (d *dossier) listClues() {
-	r := d.ring
-	found := map[link.Clue]bool{link.Sweep: r.Clues != nil, link.Attributes: r.Alike != nil,
-		link.Signals: slices.ContainsFunc(r.Members, func(m Member) bool { return m.Signals != nil })}
-	for _, p := range d.parts {
-		found[p.Clue] = true
-	}
-	for _, l := range slices.Concat(d.tree, d.loose) {
-		switch {
-		case l.Field == link.Transfer:
-			found[link.Dealings] = true
-		case l.Field >= 0 && d.Shared[l.Field].Field.Near != "":
-			found[link.NearValues] = true
-		case l.Field >= 0:
-			found[link.SharedValues] = true
-		}
-	}
-	r.Clues = slices.DeleteFunc(link.AllClues(), func(c link.Clue) bool { return !found[c] || !d.Evidence.Clues.Has(c) })
-}
-
 // dealingsInCounts is "7 transfers".
 func (d *dossier) dealingsInCounts() string {
 	transfers, noun := 0, "direct dealing" // with no amount it may be a referral
@@ -220,47 +120,6 @@ func (d *dossier) dealingsInCounts() string {
 		return ""
 	}
 	return words.Count(transfers, noun)
-}
-
-func (d *dossier) kind(openedTogether bool) string {
-	links, values, total, shared := map[event.Kind]int{}, 0, 0, 0
-	top, near := event.Other, 0
-	for _, v := range d.ring.Values {
-		if shared += len(v.Uses) - 1; top == event.Other && links[top] == 0 {
-			top = v.Kind // for a ring whose strongest links are all transfers
-		}
-		if v.Near != "" {
-			near += v.Links
-		}
-		if v.Links > 0 {
-			values, total = values+1, total+v.Links
-			if links[v.Kind] += v.Links; links[v.Kind] > links[top] {
-				top = v.Kind
-			}
-		}
-	}
-	for _, v := range d.ring.Values { // of values that nearly all hold, these name a ring best
-		if (v.Kind == event.Device || v.Kind == event.Card) && top != event.Device && top != event.Card && 4*len(v.Uses) >= 3*len(d.accounts) {
-			top, links[v.Kind] = v.Kind, links[top]
-		}
-	}
-	switch {
-	case d.home.address == 1 && len(d.accounts) <= largestFamily:
-		return OneAddress
-	case 2*shared < len(d.tree) || len(d.ring.Values) == 0:
-		return Transfers
-	case 2*near > total:
-		return NearValues
-	case len(links) > 1 && values >= 3 && 3*links[top] < 2*total && 3*values > total:
-		return Chain
-	case top == event.Device:
-		return DeviceFarm
-	case top == event.Card:
-		return CardSharing
-	case top.IsPlace() && openedTogether:
-		return SignupBurst
-	}
-	return SharedValue
 }
 
 // sharedInCounts is "4 devices and 2 cards".
