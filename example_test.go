@@ -28,6 +28,19 @@ func ExampleFind() {
 	// device farm: 17 accounts opened over 17 months share 3 devices and 3 IPs. 11 of them began using one device within 3 days.
 }
 
+func ExampleFind_oneClue() {
+	found, err := ringfinder.Find(context.Background(), ringfinder.FindOptions{
+		Tables: []event.Source{{Path: "examples/shop/transfers.csv"}}, Only: link.Clues{link.Mules}, ByMoney: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, r := range found.Rings[:2] {
+		fmt.Printf("%s: %.2f at risk, %d victims\n", r.Kind, r.Money[0].AtRisk, r.VictimCount())
+	}
+	// Output:
+	// x
+}
+
 // Each stage of Find is a function from one plain value to the next.
 func Example_stages() {
 	ctx := context.Background()

@@ -3,7 +3,7 @@
 // [Find] is the whole way from tables to a ranked queue of explained rings.
 // [Detect] runs one community method on a graph, and [Score] judges a partition.
 // Package review questions a saved run. The stages of Find can also be called
-// one by one: event.Read, link.Build and ring.Find.
+// one by one: event.Read, link.Build and ring.Find, which calls pattern.Find.
 //
 // The same data, options and seed give the same result, whatever the order of
 // the rows or the number of threads. Every call stops when its context is cancelled.
