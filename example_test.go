@@ -25,7 +25,7 @@ func ExampleFind() {
 	worst := found.Rings[0]
 	fmt.Printf("%s: %s\n", worst.Kind, worst.Reason)
 	// Output:
-	// device farm: 17 accounts opened over 17 months share 3 devices and 3 IPs. 11 of them began using one device within 3 days.
+	// device farm: 12 accounts opened within 17 hours share 2 devices, 3 IPs and 1 subnet.
 }
 
 func ExampleFind_oneClue() {
@@ -38,7 +38,8 @@ func ExampleFind_oneClue() {
 		fmt.Printf("%s: %.2f at risk, %d victims\n", r.Kind, r.Money[0].AtRisk, r.VictimCount())
 	}
 	// Output:
-	// x
+	// fan-out: 25974.23 at risk, 0 victims
+	// fan-in: 9605.93 at risk, 7 victims
 }
 
 // Each stage of Find is a function from one plain value to the next.

@@ -19,7 +19,7 @@ const (
 	leastBurst     = 12  // nats, for the whole burst
 	leastNearBurst = 8   // no link stands in for a small burst of near values
 	// People open accounts at an office too. A script leaves less than this share of all openings between two.
-	scriptedGap   = 1e-4
+	scriptedGap   = 8e-5
 	smallBuilding = 16 // with more accounts than this, an address looks ever more like a hall of residence
 )
 
@@ -94,7 +94,7 @@ func bursts(e *link.Evidence, born []int32, least float64) func(yield func([]int
 
 func burst(e *link.Evidence, clue link.Clue, field *link.Sharing, v int32, accounts []int32, surprise float64) *Pattern {
 	k := float64(len(accounts))
-	speed := math.Log(scriptedGap * k / e.OpenedShare(accounts[0], accounts[len(accounts)-1]))
+	speed := math.Log(scriptedGap * k / e.OpenedChance(accounts[0], accounts[len(accounts)-1], len(accounts)))
 	p := &Pattern{Kind: Burst, Clue: clue, Field: field, Value: v, Pieces: k - 1, Strength: ordinary + 0.5 + 1.5*max(-1, min(2.5, speed))}
 	if clue == link.NearValues {
 		if p.Strength = ordinary + min(2, 0.7*surprise/k); field.Field.Kind == event.Address {
