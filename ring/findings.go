@@ -35,7 +35,7 @@ func (d *dossier) listFindings(parts []part) {
 		}
 	}
 	for _, field := range slices.Sorted(maps.Keys(counts)) {
-		deed := "used unusually many values of " + field
+		deed := "used unusually many different values in " + field
 		if field == "" {
 			deed = "bought or paid within minutes of opening"
 		}

@@ -42,7 +42,7 @@ func newDetail(r *ring.Ring) detail {
 		}
 	}
 	for _, v := range head(r.Victims, mostVictims) {
-		d.Victims = append(d.Victims, []any{v.Label, r.Members[v.To].Label, v.Count, number(v.Amount), v.Currency, moment(v.First), v.Source.File, v.Source.Line})
+		d.Victims = append(d.Victims, []any{v.Label, v.Reason, v.Count, number(v.Amount), v.Currency, moment(v.First), v.Source.File, v.Source.Line})
 	}
 	d.addValues(r.Values)
 	d.addTrail(r)

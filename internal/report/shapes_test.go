@@ -94,7 +94,7 @@ func TestMoneyIsNeverComparedAcrossCurrencies(t *testing.T) {
 		r.Money = []ring.Money{m}
 		rings = append(rings, r)
 	}
-	rings[1].Grade, rings[2].Grade, rings[1].Victims = ring.Weak, ring.Weak, []ring.Victim{{Label: "granny"}}
+	rings[1].Grade, rings[2].Grade, rings[1].Victims = ring.Weak, ring.Weak, []ring.Victim{{Label: "granny", Reason: "Had the card to itself."}}
 	shown := drive(t, pageOf(t, store.Manifest{Options: store.Options{ByMoney: true}}, rings...), "money.js")
 	testkit.Contains(t, shown, "<title>3 1 2; 1 3 2; 3 2; 2; granny</title>", "by money at risk within each currency")
 	lacks(t, shown, "worst first")

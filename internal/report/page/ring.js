@@ -19,7 +19,7 @@ function unpack(line) {
     onTrail: new Set(parties.map(([, , member]) => member)),
     trail: trail.map(([from, to, amount, currency, time, file, line]) =>
       ({ from: cast[from], to: cast[to], times: 1, amount, currency, first: time, last: time, source: `${file}:${line}` })),
-    victims: victims.map(([id, to, times, amount, currency, first, file, line]) => ({ id, to, times, amount, currency, first, source: `${file}:${line}` })),
+    victims: victims.map(([id, reason, times, amount, currency, first, file, line]) => ({ id, reason, times, amount, currency, first, source: `${file}:${line}` })),
     waves: waves.map(([field, target, timed, members, outside, actCount, first, last, file, line, acts]) =>
       ({ field, target, timed, members, outside, actCount, first, last, source: `${file}:${line}`, acts: acts.map(([member, time]) => ({ member, time })) })),
     alike: alike.map(([attribute, value, size, share, file, line, members]) => ({ attribute, value, size, share, members, source: `${file}:${line}` })),
@@ -47,6 +47,7 @@ function ringPage(entry, ring, query) {
     Object.values(others),
     timelineSection(ring),
     membersSection(entry, ring, matches),
+    ring.victims.length > 0 && victimsSection(ring, matches),
     ring.alike.length > 0 && alikeSection(entry, ring),
     entry.money.length > 0 && moneySection(entry),
     hasTransfersOffTrail(ring) && paymentsSection(ring),
@@ -120,7 +121,7 @@ function membersSection(entry, ring, matches) {
 
 /** @param {Entry} entry */
 function moneySection(entry) {
-  return section("Money", "All rows of the members, not only the suspect ones. Each row counts once, and currencies are never added together.",
+  return section("Money", "But for the money at risk in a pattern, these are all rows of the members, not only the suspect ones. Each row counts once, and currencies are never added together.",
     dataTable(entry.money, [
       { title: "Currency", cell: (m) => m.currency || "not stated" },
       { title: "At risk", cell: (m) => money(m.atRisk, ""), style: "number" },

@@ -127,17 +127,16 @@ function trailSections(ring, matches) {
         { title: "To", cell: (step) => named(step.to) },
         ring.trail.some((step) => step.amount !== null) && { title: "Amount", cell: (step) => money(step.amount, step.currency), style: "number" },
         { title: "Row", cell: (step) => identifier(step.source), style: "tight" },
-      ], 8, (step) => matches(partyName(step.from)) || matches(partyName(step.to)))),
-    ring.victims.length > 0 && victimsSection(ring, matches)];
+      ], 8, (step) => matches(partyName(step.from)) || matches(partyName(step.to))))];
 }
 
 /** @param {Detail} ring @param {Matcher} matches */
 function victimsSection({ victims, totals }, matches) {
-  const note = "Not members: they paid into the ring and have no other part in it. One who paid in several currencies has a row for each.";
+  const note = "Not members: they paid into the ring, or it took up their card, and they have no other part in it. One who paid in several currencies has a row for each.";
   return section("Likely victims", sentences(note, overflowNote(victims.length, totals.victims, "victims.csv")),
     dataTable(victims, [
       { title: "Account", cell: (v) => identifier(v.id) },
-      { title: "First paid to", cell: (v) => identifier(v.to) },
+      { title: "Why", cell: (v) => v.reason },
       ...paymentColumns(victims),
     ], 8, (v) => matches(v.id)));
 }
