@@ -61,7 +61,7 @@ func TestPiecesJoinByATieThatIsOrdinaryBetweenStrangers(t *testing.T) {
 		t.Fatalf("with no tie, there are %d rings", len(rings))
 	}
 	m := newMarket().with(plant)
-	m.use("bad0", "ip", "8.1.1.1", 0)
+	m.use("bad0", "ip", "8.1.1.1", -year)
 	m.use("bad11", "ip", "8.1.1.1", year)
 	if r := theRing(t, m.find(t)); len(r.Members) != 12 || r.Weakest.Splits != 6 {
 		t.Errorf("got %d members; %s", len(r.Members), r.DescribeWeakest())
