@@ -68,18 +68,13 @@ func newTargets(ctx context.Context, e *link.Evidence, field *link.Sharing) (t *
 	return t, err
 }
 
-// refine turns seed groups into patterns. Chance links may have joined several
-// groups in one seed, so what a pattern leaves of its seed is tried again.
+// refine turns seed groups into patterns.
 func (t *targets) refine(ctx context.Context, f *Found, clue link.Clue, seeds [][]int32, window table.Time) error {
 	parts, err := work.Gather(ctx, len(seeds), 16, func(_, lo, hi int) (found []*Pattern) {
 		for _, seed := range seeds[lo:hi] {
-			for len(seed) >= 3 && ctx.Err() == nil {
-				group := t.CopyCatch(seed, window)
-				left := slices.DeleteFunc(slices.Clone(seed), func(a int32) bool { return has(group.Accounts, a) })
-				if len(left) == len(seed) {
-					break
-				}
-				found, seed = append(found, t.pattern(clue, group, window)), left
+			groups, _ := t.Unravel(ctx, seed, window) // its only error is that of ctx, which Gather returns
+			for _, group := range groups {
+				found = append(found, t.pattern(clue, group, window))
 			}
 		}
 		return found

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -42,7 +41,6 @@ type waveRule struct {
 
 var (
 	fullWave  = waveRule{0.25, 2, 3}
-	crewWave  = waveRule{0, 6, 4} // for a large group that sends a few of its accounts to each job
 	blockWave = waveRule{0.08, 2, 3}
 )
 
@@ -61,19 +59,12 @@ func (x *Actions) CopyCatch(accounts []int32, window table.Time) Lockstep {
 	if window == AnyTime {
 		return x.refine(accounts, window, blockWave)
 	}
-	if l := x.refine(accounts, window, fullWave); l.Accounts != nil {
-		return l
-	}
-	return x.refine(accounts, window, crewWave)
+	return x.refine(accounts, window, fullWave)
 }
 
 func (x *Actions) refine(accounts []int32, window table.Time, rule waveRule) (l Lockstep) {
 	for range copyCatchRounds {
-		waves := x.findWaves(accounts, window, rule)
-		if rule == crewWave {
-			waves = x.largestChain(waves, accounts)
-		}
-		if l = x.recruit(waves, len(accounts)); len(l.Accounts) < 3 {
+		if l = x.recruit(x.findWaves(accounts, window, rule), len(accounts)); len(l.Accounts) < 3 {
 			return Lockstep{}
 		}
 		if slices.Equal(l.Accounts, accounts) {
@@ -122,40 +113,6 @@ func (x *Actions) findWaves(accounts []int32, window table.Time, rule waveRule) 
 		}
 	}
 	return waves
-}
-
-// largestChain keeps the largest set of waves that are chained by three accounts in
-// common, so that groups which merely came in one seed stay apart.
-func (x *Actions) largestChain(waves []Wave, accounts []int32) []Wave {
-	const common, remembered = 3, 16
-	if len(waves) == 0 {
-		return nil
-	}
-	sets, before := graph.NewSets(len(waves)), map[int32][]int32{}
-	for w, wave := range waves {
-		met := map[int32]int{}
-		for _, a := range x.Accounts[wave.From:wave.To] {
-			own := before[a]
-			if _, member := slices.BinarySearch(accounts, a); !member || slices.Contains(own, int32(w)) {
-				continue
-			}
-			for _, other := range own {
-				if met[other]++; met[other] == common {
-					sets.Join(other, int32(w))
-				}
-			}
-			before[a] = append(own[max(0, len(own)-remembered):], int32(w))
-		}
-	}
-	chains := sets.Partition()
-	sizes, kept := chains.Sizes(), waves[:0]
-	largest := int32(slices.Index(sizes, slices.Max(sizes)))
-	for w, wave := range waves {
-		if chains[w] == largest {
-			kept = append(kept, wave)
-		}
-	}
-	return kept
 }
 
 // trim drops actions at either end that lie far off the middle half of a run.
