@@ -28,6 +28,18 @@ func (s *Sharing) IsVaried(v int32) bool {
 	return 2*s.Spellings(v) > n || oneThing && s.Spellings(v) >= 3 && n <= publicSize
 }
 
+// mayTie spares the work on most groups of a near field, before their holders are known:
+// chance pairs, common names, and the subnets of busy IPs.
+func (s *Sharing) mayTie(group int, rows int32) bool {
+	const commonName, mostRowsEach = 256, 64
+	if s.Field.Near == "" || s.Field.Near == event.Alias {
+		return true
+	}
+	spellings := s.Field.Spellings[group]
+	return spellings >= 3 && (s.Field.Near != event.Subnet || rows < mostRowsEach*spellings) &&
+		(s.Field.Near != event.Series || spellings <= commonName || s.Field.Dense[group])
+}
+
 // shareNear adds a field for each way in which a field's values can be near one another.
 func (e *Evidence) shareNear(ctx context.Context) error {
 	fields, err := e.NearFields(ctx, e.allow.valuesOf)

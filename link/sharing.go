@@ -135,7 +135,7 @@ func (s *Sharing) findShared(allow *allowList) (shared []int32, rows []valueRows
 		}
 	}
 	for v, r := range rows {
-		if r.holder == several {
+		if r.holder == several && s.mayTie(v, r.count) {
 			shared = append(shared, int32(v))
 		} else if r.count > 0 {
 			s.Lone++
@@ -146,6 +146,9 @@ func (s *Sharing) findShared(allow *allowList) (shared []int32, rows []valueRows
 
 // judgeValues gives each value the reason to drop it, if there is one.
 func (s *Sharing) judgeValues(ctx context.Context, values []int32, allow *allowList) ([]string, error) {
+	if s.Field.Near != "" { // its values were judged one by one
+		return make([]string, len(values)), nil
+	}
 	verdicts, allowed := make([]string, len(values)), allow.valuesOf(s.Field)
 	err := work.Ranges(ctx, len(values), 1<<14, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {

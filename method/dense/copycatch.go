@@ -83,7 +83,7 @@ func (x *Actions) findWaves(accounts []int32, window table.Time, rule waveRule) 
 			own, breadth = append(own, actions...), breadth+int(x.Breadth[a])
 		}
 	}
-	slices.Sort(own)
+	sortLarge(own)
 	widestGap := int32(max(10, strayGap*float64(x.Len())/float64(max(1, breadth))))
 	least := max(rule.fewest, min(3, len(accounts)-1), int(math.Ceil(rule.share*float64(len(accounts)))))
 	for lo, hi := 0, 0; lo < len(own); lo = hi {
@@ -113,6 +113,19 @@ func (x *Actions) findWaves(accounts []int32, window table.Time, rule waveRule) 
 		}
 	}
 	return waves
+}
+
+// sortLarge sorts by counting when that pays: a block's seed may have a million actions.
+func sortLarge(actions []int32) {
+	if len(actions) < 1<<12 {
+		slices.Sort(actions)
+		return
+	}
+	keys := make([]uint64, len(actions))
+	for i, at := range actions {
+		keys[i] = uint64(at)
+	}
+	radix.Sort(keys, actions)
 }
 
 // trim drops actions at either end that lie far off the middle half of a run.

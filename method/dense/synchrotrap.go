@@ -92,6 +92,7 @@ type matcher struct {
 	SynchroTrapOptions
 	windows, own []window
 	meetings     []meeting
+	warmed       int32 // keeps the compiler from dropping the early loads
 }
 
 type meeting struct{ other, object, places int32 }
@@ -99,8 +100,12 @@ type meeting struct{ other, object, places int32 }
 func (m *matcher) meet(a int32) {
 	m.meetings, m.own = m.meetings[:0], m.own[:0]
 	actions := m.Of(a)
-	for _, i := range actions { // a loop of its own, so that the loads overlap
+	// Two short loops of independent loads, so that their cache misses overlap.
+	for _, i := range actions {
 		m.own = append(m.own, m.windows[i])
+	}
+	for _, w := range m.own {
+		m.warmed += m.Accounts[w.from] + m.Accounts[w.to-1]
 	}
 	for at, w := range m.own {
 		for j := w.from; j < w.to; j++ {
