@@ -83,3 +83,18 @@ func TestABurstBehindACarriersIPIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatManyHoldMakesNoBurstByChance(t *testing.T) {
+	m := marketOf(20_000, stampFrom(2024, time.DateTime))
+	for _, person := range m.people {
+		if m.IntN(2) == 0 {
+			person["device"] = "sdk-default"
+		}
+		if m.IntN(5) == 0 {
+			person["ip"] = "8.1.1.1"
+		}
+	}
+	if found := m.find(t, link.Bursts); len(found.Rings) > 0 {
+		t.Errorf("%d rings: %s", len(found.Rings), found.Rings[0].Reason)
+	}
+}

@@ -14,9 +14,9 @@ import (
 )
 
 type settings struct {
-	shared, work, python string
-	args                 []string
-	runs, threads        int
+	shared, work, python, job string
+	args                      []string
+	runs, threads             int
 }
 
 func main() {
@@ -29,6 +29,7 @@ func main() {
 	flags.StringVar(&s.shared, "shared", shared, "folder that holds data/ and peers/")
 	flags.StringVar(&s.work, "work", filepath.Join("bench", "work"), "folder for generated inputs, which are kept between runs")
 	flags.StringVar(&s.python, "python", "python3", "Python of the peers' environment")
+	flags.StringVar(&s.job, "job", "", "time only the jobs whose names begin so")
 	flags.IntVar(&s.runs, "runs", 5, "timed runs of each side")
 	flags.IntVar(&s.threads, "threads", 2, "threads of each side")
 	flags.Parse(os.Args[min(2, len(os.Args)):])

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -57,6 +58,9 @@ func (s *settings) speed(context.Context) error {
 		{"find, 1,000 accounts that all pay each other", "ours, as many payments among 250,000", find(s.scratch("complete.csv")), find(s.scratch("sparse.csv"))},
 		{"find, 1M accounts on one device", "ours, a device each", find(s.scratch("one-device.csv")), find(s.scratch("own-devices.csv"))},
 	} {
+		if !strings.HasPrefix(race.job, s.job) {
+			continue
+		}
 		m, err := s.alternate(race.ours, race.other)
 		if err != nil {
 			return fmt.Errorf("%s: %w", race.job, err)

@@ -18,6 +18,7 @@ const (
 	narrowestBlock = 3 // targets of an account, and accounts of a target
 	// A block with no timing must make up much of its targets' custom, so one on a busier target is not looked for.
 	busiestTarget = 1000
+	widestBlock   = 12_500 // of a wider one, no such target could hold the 8% that the test asks for
 	mostCubes     = 10
 	rush          = 3 // a day with this many times a target's usual actions
 )
@@ -37,7 +38,9 @@ func (t *targets) searchBlocks(ctx context.Context, f *Found) error {
 		if err == nil {
 			seeds := make([][]int32, len(blocks))
 			for i, b := range blocks {
-				seeds[i] = b.Sets[0]
+				if len(b.Sets[0]) <= widestBlock {
+					seeds[i] = b.Sets[0]
+				}
 			}
 			err = t.testBlocks(ctx, f, link.Fraudar, seeds, len(blocks) >= dense.DefaultFraudar().Blocks)
 		}

@@ -1,12 +1,11 @@
 package pattern
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
@@ -14,10 +13,11 @@ import (
 
 const (
 	fewestInBurst  = 4
-	quietValue     = 8   // on an equal value with no more accounts, links say all there is
-	burstGap       = 0.6 // a burst ends at a gap in which this many of the value's accounts would open by chance
-	leastBurst     = 12  // nats, for the whole burst
-	leastNearBurst = 8   // no link stands in for a small burst of near values
+	quietValue     = 8    // on an equal value with no more accounts, links say all there is
+	commonValue    = 1000 // a value with more accounts, and with a quarter of all, is a default
+	burstGap       = 0.6  // a burst ends at a gap in which this many of the value's accounts would open by chance
+	leastBurst     = 12   // nats, for the whole burst
+	leastNearBurst = 8    // no link stands in for a small burst of near values
 	// People open accounts at an office too. A script leaves less than this share of all openings between two.
 	scriptedGap   = 8e-5
 	smallBuilding = 16 // with more accounts than this, an address looks ever more like a hall of residence
@@ -37,8 +37,9 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 		}
 		parts, err := work.Gather(ctx, field.Len(), 256, func(_, lo, hi int) (found []*Pattern) {
 			var born []int32
+			var ages []uint64
 			for v := int32(lo); v < int32(hi); v++ {
-				if n := len(field.Holders(v)); n < fewestInBurst || near && !field.IsVaried(v) || !near && n <= quietValue {
+				if n := len(field.Holders(v)); n < fewestInBurst || n > max(commonValue, e.Accounts.Len()/4) || near && !field.IsVaried(v) || !near && n <= quietValue {
 					continue
 				}
 				born = born[:0]
@@ -47,7 +48,11 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 						born = append(born, a)
 					}
 				}
-				slices.SortFunc(born, func(a, b int32) int { return cmp.Or(cmp.Compare(e.Opened[a], e.Opened[b]), int(a-b)) })
+				ages = ages[:0]
+				for _, a := range born {
+					ages = append(ages, uint64(e.Opened[a])^1<<63) // in order, though some be negative
+				}
+				radix.Sort(ages, born)
 				for accounts, surprise := range bursts(e, born, least) {
 					found = append(found, burst(e, clue, field, v, accounts, surprise))
 				}
@@ -65,6 +70,7 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 // bursts yields the bursts among a value's accounts, which are oldest first, and their surprise.
 func bursts(e *link.Evidence, born []int32, least float64) func(yield func([]int32, float64) bool) {
 	n := float64(len(born))
+	inARow := math.Log(float64(e.Accounts.Len()+imagined) / n) // a run cannot be odder than every opening in a row being on the value
 	expected := func(run []int32) float64 { return n * e.OpenedChance(run[0], run[len(run)-1], len(run)) }
 	return func(yield func([]int32, float64) bool) {
 		for lo, hi := 0, 0; lo < len(born); lo = hi {
@@ -75,7 +81,7 @@ func bursts(e *link.Evidence, born []int32, least float64) func(yield func([]int
 			for run := born[lo:hi]; len(run) >= fewestInBurst; {
 				// Poisson's surprise that the others follow the first so soon, less the choice of the first.
 				if k, mean := float64(len(run)-1), expected(run); 3*mean < k {
-					if surprise := k*math.Log(k/mean) - k + mean - math.Log(n); surprise > most {
+					if surprise := min(k*math.Log(k/mean)-k+mean, k*inARow) - math.Log(n); surprise > most {
 						best, most = run, surprise
 					}
 				}
