@@ -52,10 +52,8 @@ func Find(ctx context.Context, options FindOptions) (*Findings, error) {
 		}
 	}
 	var err error
-	if len(options.Only) > 0 {
-		if options.Only, err = link.ParseClues(strings.Split(options.Only.String(), ", ")...); err != nil {
-			return nil, err
-		}
+	if options.Only, err = link.ParseClues(options.Only...); err != nil {
+		return nil, err
 	}
 	start := time.Now()
 	events, err := event.Read(ctx, options.Tables...)

@@ -56,14 +56,14 @@ var otherNames = map[string]Clues{
 }
 
 // ParseClues reads names as people type them: in any case, with or without hyphens and a plural s.
-func ParseClues(names ...string) (Clues, error) {
+func ParseClues[Name ~string](names ...Name) (Clues, error) {
 	fold := func(name string) string {
 		return strings.TrimSuffix(strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name)), "s")
 	}
 	var chosen Clues
 	for _, name := range names {
-		meant := slices.DeleteFunc(AllClues(), func(c Clue) bool { return fold(string(c)) != fold(name) })
-		if meant = append(meant, otherNames[fold(name)]...); len(meant) == 0 {
+		meant := slices.DeleteFunc(AllClues(), func(c Clue) bool { return fold(string(c)) != fold(string(name)) })
+		if meant = append(meant, otherNames[fold(string(name))]...); len(meant) == 0 {
 			return nil, fmt.Errorf("%q is not a clue; choose from %s", name, AllClues())
 		}
 		chosen = append(chosen, meant...)

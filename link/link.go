@@ -15,8 +15,12 @@ import (
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
-// Weakest is the least weight that a link can have.
-const Weakest = 2.5
+const (
+	// Weakest is the least weight that a link can have.
+	Weakest = 2.5
+	// Ordinary is a weight, or a pattern's strength, that counts for nothing.
+	Ordinary = 4
+)
 
 // Link is the strongest tie between two accounts; A is below B.
 type Link struct {

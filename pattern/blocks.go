@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
@@ -70,11 +71,11 @@ func connectedAccounts(columns [][]int32, blocks []dense.Block) (seeds [][]int32
 		sets, first := graph.NewSets(len(b.Sets[0])), map[[2]int32]int32{}
 		for row, a := range columns[0] {
 			cell := [2]int32{columns[1][row], columns[len(columns)-1][row]}
-			if has(b.Sets[len(columns)-1], cell[1]) && has(b.Sets[1], cell[0]) && has(b.Sets[0], a) {
+			if sorted.Has(b.Sets[len(columns)-1], cell[1]) && sorted.Has(b.Sets[1], cell[0]) && sorted.Has(b.Sets[0], a) {
 				if other, ok := first[cell]; ok {
-					sets.Join(other, placeOf(b.Sets[0], a))
+					sets.Join(other, sorted.Place(b.Sets[0], a))
 				} else {
-					first[cell] = placeOf(b.Sets[0], a)
+					first[cell] = sorted.Place(b.Sets[0], a)
 				}
 			}
 		}
@@ -92,7 +93,7 @@ func (t *targets) testBlocks(ctx context.Context, f *Found, clue link.Clue, seed
 		return err
 	}
 	if exhausted && slices.ContainsFunc(f.Patterns[before:], func(p *Pattern) bool {
-		return p.Strength > ordinary && has(seeds[len(seeds)-1], p.Members[0].Account)
+		return p.Strength > ordinary && sorted.Has(seeds[len(seeds)-1], p.Members[0].Account)
 	}) {
 		f.capped(clue, "blocks", 1, fmt.Sprintf("the search by %s on %s was still finding groups in its last block", clue, t.field.Field.Name))
 	}
@@ -145,9 +146,9 @@ func (t *targets) inRushes() [][]int32 {
 	for i, at := range chosen {
 		days[i] = int32(dayOf(at)) // steps stay below 10^8, and dates within 10,000 years
 	}
-	numbers := distinct(slices.Clone(days))
+	numbers := sorted.Distinct(slices.Clone(days))
 	for i := range days {
-		days[i] = placeOf(numbers, days[i])
+		days[i] = sorted.Place(numbers, days[i])
 	}
 	return [][]int32{pick(t.Accounts, chosen), pick(t.Objects, chosen), days}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
@@ -104,19 +105,19 @@ func (p *payments) scope(ctx context.Context, network []conduit, cut *atomic.Int
 		chosen, middles = append(append(chosen, c.in...), c.out...), append(middles, c.account)
 		p.visitParties(c.passage, func(a int32) { accounts = append(accounts, a) })
 	}
-	accounts = distinct(accounts)
-	local := func(a int32) int32 { return placeOf(accounts, a) }
-	columns := p.columns(distinct(chosen))
+	accounts = sorted.Distinct(accounts)
+	local := func(a int32) int32 { return sorted.Place(accounts, a) }
+	columns := p.columns(sorted.Distinct(chosen))
 	for row := range columns.From {
 		columns.From[row], columns.To[row] = local(columns.From[row]), local(columns.To[row])
 	}
 	options := dense.DefaultFlowScope()
-	options.Middle = func(a int32) bool { return has(middles, accounts[a]) }
+	options.Middle = func(a int32) bool { return sorted.Has(middles, accounts[a]) }
 	blocks, err := dense.FlowScope(ctx, columns, options)
 	// The densest block is only the richest part of a network, so the blocks are joined again by their parties.
 	var relays []relay
 	for _, c := range network {
-		if slices.ContainsFunc(blocks, func(b dense.Block) bool { return has(b.Sets[1], local(c.account)) }) {
+		if slices.ContainsFunc(blocks, func(b dense.Block) bool { return sorted.Has(b.Sets[1], local(c.account)) }) {
 			relays = append(relays, relay{c.passage, 1 + c.surprise + math.Log(float64(min(len(c.in), len(c.out), 8)))})
 		}
 	}

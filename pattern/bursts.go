@@ -42,15 +42,11 @@ func (f *Found) findBursts(ctx context.Context, e *link.Evidence) error {
 				if n := len(field.Holders(v)); n < fewestInBurst || n > max(commonValue, e.Accounts.Len()/4) || near && !field.IsVaried(v) || !near && n <= quietValue {
 					continue
 				}
-				born = born[:0]
+				born, ages = born[:0], ages[:0]
 				for at, a := range field.Holders(v) {
 					if first := field.First[int(field.Start[v])+at]; e.Opened[a] != table.NoTime && (near || first < e.Opened[a]+e.Clock.Day()/24) {
-						born = append(born, a)
+						born, ages = append(born, a), append(ages, uint64(e.Opened[a])^1<<63) // in order, though some be negative
 					}
-				}
-				ages = ages[:0]
-				for _, a := range born {
-					ages = append(ages, uint64(e.Opened[a])^1<<63) // in order, though some be negative
 				}
 				radix.Sort(ages, born)
 				for accounts, surprise := range bursts(e, born, least) {

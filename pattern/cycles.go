@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method/dense"
@@ -24,11 +25,11 @@ func (p *payments) findCycles(ctx context.Context, f *Found) error {
 	// Routine payments count here: a cycle may go round every week, and wages never come back.
 	for i := range p.all {
 		if x := &p.all[i]; p.payers[x.from] > 0 && p.payees[x.to] > 0 && x.time != table.NoTime {
-			chosen, coarse = append(chosen, int32(i)), coarse && x.time%(p.day/24) == 0
+			chosen, coarse = append(chosen, int32(i)), coarse && p.e.Clock.IsCoarse(x.time)
 		}
 	}
 	options := dense.DefaultCycles()
-	options.Window, options.Tolerance, options.SameTime = cycleDays*p.day, cycleTolerance, coarse || p.e.Clock == table.Steps
+	options.Window, options.Tolerance, options.SameTime = cycleDays*p.day, cycleTolerance, coarse
 	result, err := dense.Cycles(ctx, p.columns(chosen), options)
 	if err != nil {
 		return err
@@ -60,7 +61,7 @@ func (p *payments) findCycles(ctx context.Context, f *Found) error {
 			}
 		}
 		pattern.settle()
-		moved = distinct(moved)
+		moved = sorted.Distinct(moved)
 		pattern.Strength, pattern.Pieces, pattern.Payments = meanStrength(pattern.Members)-p.amongFriends(moved), float64(len(pattern.Members)-1), p.export(moved)
 		f.Patterns = append(f.Patterns, pattern)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/link"
 )
 
@@ -25,14 +26,14 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 		moved = append(append(moved, x.in...), x.out...)
 	}
 	mules := Pattern{Members: slices.Clone(pattern.settle().Members)}
-	moved = distinct(moved)
+	moved = sorted.Distinct(moved)
 	pattern.Strength = meanStrength(mules.Members) - p.amongFriends(moved)
 	pattern.Pieces, pattern.Payments = float64(len(mules.Members))-1, p.export(moved)
 	// Passing money on again and again counts too, if it is to the same few.
 	pattern.Pieces += max(0, min(2, math.Log(float64(len(relays))/float64(max(len(mules.Members), 2*len(collects))))))
 	widestIn, widestOut := 0, 0
 	for payee, from := range collects {
-		from = distinct(from)
+		from = sorted.Distinct(from)
 		if widestIn = max(widestIn, len(from)); !isPublic(p.payers[payee], len(from)) {
 			pattern.Members = append(pattern.Members, Member{payee, from[0], Collector, mules.Member(from[0]).Strength})
 		}
@@ -41,7 +42,7 @@ func (p *payments) flow(clue link.Clue, relays []relay) *Pattern {
 	pattern.Soft = widestIn == 1 && len(funds) == 1
 	inflows := 0
 	for payer, to := range funds {
-		if funds[payer] = distinct(to); mules.Member(payer) == nil {
+		if funds[payer] = sorted.Distinct(to); mules.Member(payer) == nil {
 			inflows += len(funds[payer])
 		}
 	}
@@ -82,10 +83,10 @@ func (p *payments) withoutStrays(relays []relay) (kept []relay, least float64) {
 	}
 	slices.Sort(amounts)
 	slices.Sort(surprises)
-	amount, surprise, mules := amounts[len(amounts)/2], surprises[len(surprises)/2], distinct(mules)
+	amount, surprise, mules := amounts[len(amounts)/2], surprises[len(surprises)/2], sorted.Distinct(mules)
 	kept = slices.DeleteFunc(slices.Clone(relays), func(x relay) bool {
-		return x.amount < incidental*amount || x.surprise < surprise-farWeaker && has(mules, p.all[x.out[0]].to) &&
-			!slices.ContainsFunc(x.in, func(i int32) bool { return has(mules, p.all[i].from) })
+		return x.amount < incidental*amount || x.surprise < surprise-farWeaker && sorted.Has(mules, p.all[x.out[0]].to) &&
+			!slices.ContainsFunc(x.in, func(i int32) bool { return sorted.Has(mules, p.all[i].from) })
 	})
 	if len(kept) == 0 {
 		kept = relays

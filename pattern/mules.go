@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
@@ -120,7 +121,7 @@ func (p *payments) joinAt(ends []end, partners []int32, fewest int, relays []rel
 		for hi, mules = lo, mules[:0]; hi < len(ends) && ends[hi].party == ends[lo].party; hi++ {
 			mules = append(mules, relays[ends[hi].relay].account)
 		}
-		if n := len(distinct(mules)); n < fewest || partners != nil && isPublic(partners[ends[lo].party], n) {
+		if n := len(sorted.Distinct(mules)); n < fewest || partners != nil && isPublic(partners[ends[lo].party], n) {
 			continue
 		}
 		for j := lo + 1; j < hi; j++ {

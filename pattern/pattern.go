@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
@@ -120,7 +121,7 @@ type Found struct {
 }
 
 const (
-	ordinary = 4 // a strength that counts for nothing, as with links
+	ordinary = link.Ordinary
 	// strongest is above a link's limit, since a piece of a pattern is several coincidences and a link is one.
 	strongest = 10
 )
@@ -200,7 +201,7 @@ func (p *Pattern) settle() *Pattern {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(b.Role, a.Role), cmp.Compare(b.Strength, a.Strength), cmp.Compare(a.With, b.With))
 	})
 	p.Members = slices.CompactFunc(p.Members, func(a, b Member) bool { return a.Account == b.Account })
-	p.Victims = slices.DeleteFunc(distinct(p.Victims), func(a int32) bool { return p.Member(a) != nil })
+	p.Victims = slices.DeleteFunc(sorted.Distinct(p.Victims), func(a int32) bool { return p.Member(a) != nil })
 	return p
 }
 

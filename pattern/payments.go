@@ -8,6 +8,7 @@ import (
 
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/radix"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method/dense"
@@ -172,7 +173,7 @@ func (p *payments) chance(i, j int32) float64 {
 
 // export lists payments in time order.
 func (p *payments) export(chosen []int32) []Payment {
-	chosen = distinct(chosen)
+	chosen = sorted.Distinct(chosen)
 	list := make([]Payment, len(chosen))
 	for i, at := range chosen {
 		x := p.all[at]

@@ -1,26 +1,8 @@
 package pattern
 
 import (
-	"slices"
-
 	"github.com/ringfinder/ringfinder/graph"
 )
-
-// distinct sorts numbers in place and drops repeats.
-func distinct(numbers []int32) []int32 {
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
-}
-
-func has(sorted []int32, number int32) bool {
-	_, ok := slices.BinarySearch(sorted, number)
-	return ok
-}
-
-func placeOf(sorted []int32, number int32) int32 {
-	at, _ := slices.BinarySearch(sorted, number)
-	return int32(at)
-}
 
 func pick[T any](from []T, places []int32) []T {
 	picked := make([]T, len(places))

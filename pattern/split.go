@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
@@ -105,6 +106,6 @@ func (p *payments) splitOf(lo, hi int32) (s split) {
 		}
 		s.most = max(s.most, min(mostPieces, like))
 	}
-	s.pieces, s.of = distinct(s.pieces), int(hi-lo)
+	s.pieces, s.of = sorted.Distinct(s.pieces), int(hi-lo)
 	return s
 }

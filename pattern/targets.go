@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
@@ -110,7 +111,7 @@ func (t *targets) pattern(clue link.Clue, group dense.Lockstep, window table.Tim
 	for i, w := range p.Waves {
 		targets[i] = w.Target
 	}
-	p.Pieces += max(0, min(3, float64(len(distinct(targets))-4)/4))
+	p.Pieces += max(0, min(3, float64(len(sorted.Distinct(targets))-4)/4))
 	purity, occasions := float64(inside)/float64(all), t.occasions(p.Waves)
 	for i, surprise := range group.Surprise {
 		p.Members[i].Strength = strengthOnTargets(p.Kind, occasions*surprise, purity)
@@ -128,7 +129,7 @@ func (t *targets) occasions(waves []Wave) float64 {
 	seen, acts := map[occasion]bool{}, 0
 	for _, w := range waves {
 		for _, act := range w.Acts {
-			if acts++; act.Time == table.NoTime || act.Time%(t.e.Clock.Day()/24) == 0 || t.e.Clock == table.Steps {
+			if acts++; act.Time == table.NoTime || t.e.Clock.IsCoarse(act.Time) {
 				act.Time = table.Time(-acts) // so coarse a clock cannot tell a basket
 			}
 			seen[occasion{act.Account, act.Time}] = true
@@ -140,10 +141,11 @@ func (t *targets) occasions(waves []Wave) float64 {
 // strengthOnTargets discounts waves that are mostly other people's, as at flash
 // sales with regulars; and blocks with no timing, since people do have tastes in common.
 func strengthOnTargets(kind Kind, surprise, purity float64) float64 {
+	strength := min(strongest, 2+surprise/2)
 	if kind == DenseBlock {
-		return min(7, 1+surprise/3) + 2*math.Log(min(1, 2*purity))
+		strength = min(7, 1+surprise/3)
 	}
-	return min(strongest, 2+surprise/2) + 2*math.Log(min(1, 2*purity))
+	return strength + 2*math.Log(min(1, 2*purity))
 }
 
 func (t *targets) row(action int32) Row {

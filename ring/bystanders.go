@@ -7,6 +7,7 @@ import (
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/table"
@@ -102,7 +103,7 @@ func (c *candidate) households(e *link.Evidence, around map[int32][]link.Link) (
 		var household []int32
 		for _, a := range s.Holders(o.value) {
 			if around[a] != nil && !slices.ContainsFunc(around[a], func(l link.Link) bool {
-				return l.Weight > ordinary && !has(s.Holders(o.value), l.Other(a))
+				return l.Weight > ordinary && !sorted.Has(s.Holders(o.value), l.Other(a))
 			}) {
 				household = append(household, a)
 			}

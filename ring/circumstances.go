@@ -53,6 +53,9 @@ type trait struct {
 }
 
 func countTraits(e *link.Evidence) (traits []trait) {
+	if !e.Clues.Has(link.Attributes) {
+		return nil
+	}
 	for _, t := range e.Traits {
 		counted := trait{t, make([]int32, t.Values.Len()), 0}
 		for _, v := range t.Of {
@@ -61,9 +64,7 @@ func countTraits(e *link.Evidence) (traits []trait) {
 				counted.stated++
 			}
 		}
-		if e.Clues.Has(link.Attributes) {
-			traits = append(traits, counted)
-		}
+		traits = append(traits, counted)
 	}
 	return traits
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/pattern"
@@ -71,9 +72,8 @@ func describeWaves(e *link.Evidence, p *pattern.Pattern) string {
 		targets, lengths = append(targets, w.Target), append(lengths, w.Acts[len(w.Acts)-1].Time-w.Acts[0].Time)
 		inside, outside = inside+len(w.Acts), outside+w.Outside
 	}
-	slices.Sort(targets)
 	slices.Sort(lengths)
-	same := fmt.Sprintf("the same %s (%s)", words.Count(len(slices.Compact(targets)), "target"), p.Waves[0].Field.Field.Name)
+	same := fmt.Sprintf("the same %s (%s)", words.Count(len(sorted.Distinct(targets)), "target"), p.Waves[0].Field.Field.Name)
 	if p.Kind == pattern.DenseBlock {
 		return fmt.Sprintf("act on %s, and make %d%% of all actions there", same, 100*inside/(inside+outside))
 	}
@@ -139,8 +139,7 @@ func describeSide(e *link.Evidence, side []pattern.Payment, preposition string, 
 		}
 	}
 	text += " " + preposition + " " + e.Label(parties[0])
-	slices.Sort(parties)
-	if n := len(slices.Compact(parties)); n > 1 {
+	if n := len(sorted.Distinct(parties)); n > 1 {
 		text += " and " + words.Count(n-1, "other")
 	}
 	return text

@@ -16,7 +16,7 @@ type era struct {
 
 // eraOf takes two thirds of the accounts, and at least three if there are as many.
 func eraOf(e *link.Evidence, accounts []int32) era {
-	byAge := slices.SortedStableFunc(slices.Values(accounts), func(a, b int32) int { return cmp.Compare(e.Opened[a], e.Opened[b]) })
+	byAge := oldestFirst(e, accounts)
 	best := era{share: 1}
 	for n, i := max(min(Smallest, len(byAge)), (2*len(byAge)+2)/3), 0; i+n <= len(byAge); i++ {
 		if share := e.OpenedChance(byAge[i], byAge[i+n-1], n); share < best.share {
@@ -24,6 +24,10 @@ func eraOf(e *link.Evidence, accounts []int32) era {
 		}
 	}
 	return best
+}
+
+func oldestFirst(e *link.Evidence, accounts []int32) []int32 {
+	return slices.SortedStableFunc(slices.Values(accounts), func(a, b int32) int { return cmp.Compare(e.Opened[a], e.Opened[b]) })
 }
 
 // eras compares when pieces were opened.

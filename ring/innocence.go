@@ -1,7 +1,6 @@
 package ring
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/event"
@@ -99,7 +98,7 @@ func (c *candidate) dealings(e *link.Evidence) (pairs int) {
 
 // openedInARow is true when four accounts or more, and most of the group, were opened at one sitting.
 func (c *candidate) openedInARow(e *link.Evidence) bool {
-	byAge := slices.SortedFunc(slices.Values(c.accounts), func(a, b int32) int { return cmp.Compare(e.Opened[a], e.Opened[b]) })
+	byAge := oldestFirst(e, c.accounts)
 	for n, i := max(4, (2*len(byAge)+2)/3), 0; i+n <= len(byAge); i++ {
 		if e.OpenedInARow(byAge[i], byAge[i+n-1], n) {
 			return true

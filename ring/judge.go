@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/pattern"
@@ -45,12 +46,7 @@ type candidate struct {
 	firm     float64 // the part of the score that an intake or a circle of friends could not produce
 }
 
-func (c *candidate) has(account int32) bool { return has(c.accounts, account) }
-
-func has(sorted []int32, account int32) bool {
-	_, ok := slices.BinarySearch(sorted, account)
-	return ok
-}
+func (c *candidate) has(account int32) bool { return sorted.Has(c.accounts, account) }
 
 // part is a pattern, as far as a group holds it.
 type part struct {
@@ -165,10 +161,8 @@ func (c *candidate) weighPatterns() (score, soft, bursts float64) {
 		}
 		if c.parts[i].repeats = fresh < 0.5; p.Kind == pattern.Burst {
 			bursts += fresh * p.worth
-		} else {
-			if score += fresh * p.worth; p.Soft {
-				soft += fresh * p.worth
-			}
+		} else if score += fresh * p.worth; p.Soft {
+			soft += fresh * p.worth
 		}
 	}
 	return score, soft, bursts

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/pattern"
@@ -42,7 +43,7 @@ func (j *judge) proposals(linked []*candidate) (all []proposal) {
 		if worth := j.worth[i]; len(p.Members) >= Smallest && worth > 0 {
 			accounts, accomplices := p.Accounts(), j.accomplices(p)
 			for _, a := range p.Victims {
-				paidIn[a] = paidIn[a] || worth >= FairScore && !has(accomplices, a)
+				paidIn[a] = paidIn[a] || worth >= FairScore && !sorted.Has(accomplices, a)
 			}
 			score := worth + j.circumstances(accounts, worth) + j.known.ringBonus(accounts)
 			all = append(all, proposal{append(accounts, accomplices...), p.Victims, score, p.Field, false})

@@ -9,8 +9,8 @@ import (
 
 // The constants of the score; docs/method.md explains them.
 const (
-	strongest = 7.5 // no link counts for more
-	ordinary  = 4   // a link through a possession counts by what it has above this
+	strongest = 7.5           // no link counts for more
+	ordinary  = link.Ordinary // a link through a possession counts by what it has above this
 	// One value has one cause, however many accounts hold it: a tie of k links
 	// counts k^tieGrowth times its mean link.
 	tieGrowth = 0.6

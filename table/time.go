@@ -39,6 +39,9 @@ func (c Clock) Day() Time {
 	return 24 * 3600_000
 }
 
+// IsCoarse reports whether t may stand for a whole hour, day or step, so that equal times need not be one moment.
+func (c Clock) IsCoarse(t Time) bool { return c == Steps || t%(c.Day()/24) == 0 }
+
 // Format writes t for people and for sorting.
 func (c Clock) Format(t Time) string {
 	switch {

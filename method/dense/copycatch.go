@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/internal/radix"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -161,8 +162,7 @@ func (x *Actions) distinct(actions []int32) int {
 	for i, at := range actions {
 		accounts[i] = x.Accounts[at]
 	}
-	slices.Sort(accounts)
-	return len(slices.Compact(accounts))
+	return len(sorted.Distinct(accounts))
 }
 
 // recruit finds the accounts that belong to the waves of a group of the given size.

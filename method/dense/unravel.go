@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -17,7 +18,7 @@ var crewWave = waveRule{0, 6, 4}
 func (x *Actions) Unravel(ctx context.Context, seed []int32, window table.Time) (groups []Lockstep, _ error) {
 	for len(seed) >= 3 && ctx.Err() == nil {
 		group := x.CopyCatch(seed, window)
-		left := slices.DeleteFunc(slices.Clone(seed), group.has)
+		left := slices.DeleteFunc(slices.Clone(seed), func(a int32) bool { return sorted.Has(group.Accounts, a) })
 		if len(left) == len(seed) {
 			break
 		}
@@ -38,11 +39,6 @@ func (x *Actions) Unravel(ctx context.Context, seed []int32, window table.Time) 
 		}
 	}
 	return groups, ctx.Err()
-}
-
-func (l Lockstep) has(account int32) bool {
-	_, ok := slices.BinarySearch(l.Accounts, account)
-	return ok
 }
 
 // crews lists the accounts of each set of waves that are chained by three accounts in common.
@@ -70,8 +66,7 @@ func (x *Actions) crews(seed []int32, window table.Time) (crews [][]int32) {
 		for _, w := range chain {
 			crew = append(crew, members[w]...)
 		}
-		slices.Sort(crew)
-		crews = append(crews, slices.Compact(crew))
+		crews = append(crews, sorted.Distinct(crew))
 	}
 	return crews
 }
