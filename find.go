@@ -105,7 +105,7 @@ func (f *Findings) Save(ctx context.Context, dir string, options SaveOptions) (g
 	for name, sheet := range store.Sheets(f.Evidence, f.Queue) {
 		sheet.Raw = options.RawCSV
 		files = append(files, store.File{Name: name, Write: func(w io.Writer) error {
-			n, err := sheet.WriteCSV(ctx, w)
+			n, err := sheet.Write(ctx, w, "csv")
 			count.Add(int64(n))
 			return err
 		}})

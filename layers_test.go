@@ -12,7 +12,7 @@ import (
 // layers lists the packages from the bottom up, as docs/architecture.md does.
 // A package may import only from the layers below its own.
 var layers = [][]string{
-	{"internal/work", "internal/sorted", "internal/atomicfile"},
+	{"internal/work", "internal/sorted", "internal/atomicfile", "internal/xmlscan", "internal/database"},
 	{"internal/radix", "internal/testkit"},
 	{"ids", "table"},
 	{"graph", "internal/words"},

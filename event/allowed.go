@@ -21,7 +21,7 @@ type Allowed struct {
 // ReadAllowed reads an allow list: one value a line; or the columns field and
 // value; or columns named account or like the link columns.
 func ReadAllowed(ctx context.Context, path string, options table.Options) ([]Allowed, error) {
-	t, err := table.Open(path, options)
+	t, err := table.Open(ctx, path, options)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func LoadConfig(path string) (*Config, error) {
 		}
 	}
 	for _, p := range c.paths() {
-		if !filepath.IsAbs(*p) {
+		if *p = table.LocalPath(*p); table.IsLocal(*p) && !filepath.IsAbs(*p) {
 			*p = filepath.Join(filepath.Dir(path), *p)
 		}
 	}
@@ -74,6 +74,7 @@ func (c *Config) paths() (paths []*string) {
 
 var (
 	yamlFault  = regexp.MustCompile(`line (\d+): (.*)`)
+	yamlValue  = regexp.MustCompile(" `.*`")
 	unknownKey = regexp.MustCompile(`field (.*) not found in type event\.(\w+)`)
 )
 
@@ -81,23 +82,23 @@ func configError(path string, err error) error {
 	fault := &table.Error{File: path, Problem: err.Error(), Fix: "docs/data.md shows the form of a config"}
 	if m := yamlFault.FindStringSubmatch(err.Error()); m != nil {
 		fault.Line, _ = strconv.Atoi(m[1])
-		fault.Problem = m[2]
+		fault.Problem = yamlValue.ReplaceAllString(m[2], "") // a misplaced address may hold a password
 	}
 	if m := unknownKey.FindStringSubmatch(fault.Problem); m != nil {
-		keys := []string{"tables", "known", "allow", "method", "options"}
+		keys := []string{"tables", "known", "allow", "only", "skip", "order", "method", "options"}
 		if m[2] == "Source" {
 			keys = []string{"path"}
 			for _, slot := range new(Roles).Slots() {
 				keys = append(keys, slot.Role)
 			}
-			keys = append(keys, "encoding", "date_order", "decimal", "skip_blank_accounts")
+			keys = append(keys, "sheet", "query", "encoding", "date_order", "decimal", "skip_blank_accounts")
 		}
-		fault.Value, fault.Problem, fault.Fix = m[1], "is not a key here", "use "+strings.Join(keys, ", ")
+		fault.Value, fault.Problem, fault.Fix = table.Redact(m[1]), "is not a key here", "use "+strings.Join(keys, ", ")
 	}
 	return fault
 }
 
-// Save writes the config with its paths made relative to path's folder.
+// Save writes the config with its paths made relative to path's folder, and with no password.
 func (c Config) Save(path string) error {
 	c.Tables = append([]Source(nil), c.Tables...)
 	folder, err := filepath.Abs(filepath.Dir(path))
@@ -105,6 +106,9 @@ func (c Config) Save(path string) error {
 		return err
 	}
 	for _, p := range c.paths() {
+		if *p = table.Redact(table.LocalPath(*p)); !table.IsLocal(*p) {
+			continue
+		}
 		if *p, err = filepath.Abs(*p); err != nil {
 			return err
 		}

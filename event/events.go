@@ -27,11 +27,14 @@ type Events struct {
 
 // Table is one source, with the roles that were used, and its rows.
 type Table struct {
-	Source
-	Guessed bool
-	Unused  []string // columns with no role, or to ignore
-	SHA256  string
-	Skipped int // rows with no account
+	Source          // its Path has no password
+	Name     string // as the evidence cites it
+	Guessed  bool
+	Unused   []string // columns with no role, or to ignore
+	SHA256   string   // of the file; of a query's rows; or of the parts' hashes, one a line
+	Parts    []Part
+	Skipped  int // rows with no account
+	Rejected int // bad rows that were set aside
 
 	// One entry a row. All but the first two are nil without their role.
 	Lines          []int32
@@ -80,6 +83,7 @@ type Field struct {
 	Target  bool
 	Values  *ids.List // in no fixed order: sort before letting the order matter
 	Columns []*Column
+	zeroed  bool // a spreadsheet has zeroed the last digits of a column's long numbers
 
 	// The rest is set only by NearFields, whose values are groups of Base's values.
 	Near      Nearness

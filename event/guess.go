@@ -2,7 +2,6 @@ package event
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func (g guess) account(certain []string, alone bool) (string, error) {
 }
 
 func (g guess) listsAccounts() bool {
-	return len(g.columns[roleCreated]) > 0 || vocabularyOnce().accountFile.MatchString(spaced(filepath.Base(g.Path)))
+	return len(g.columns[roleCreated]) > 0 || vocabularyOnce().accountFile.MatchString(spaced(g.Name))
 }
 
 // complete fills in every role but the account, and notes each choice that was close.

@@ -26,7 +26,7 @@ func AccountColumn(t *table.Table) int {
 // ReadAccounts reads a list of accounts: the column account, or else the first,
 // with or without a header.
 func ReadAccounts(ctx context.Context, path string, options table.Options) ([]string, error) {
-	t, err := table.Open(path, options)
+	t, err := table.Open(ctx, path, options)
 	if err != nil {
 		return nil, err
 	}

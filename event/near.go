@@ -116,7 +116,7 @@ func sortByKey[Scratch any](ctx context.Context, g *grouper, key func(s *Scratch
 
 // admits leaves the placeholders among IPs, which come in millions, to their keys: none has one.
 func (g *grouper) admits(value []byte) bool {
-	return (g.Kind == IP || !g.Base.IsPlaceholder(value) && !IsRuined(value)) && (g.skip == nil || !g.skip(value))
+	return (g.Kind == IP || !g.Base.IsPlaceholder(value) && !g.Base.IsRuined(value)) && (g.skip == nil || !g.skip(value))
 }
 
 // addGroup makes a group of values of the base.

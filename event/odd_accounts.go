@@ -20,7 +20,7 @@ func (r *reader) findOddAccounts() {
 			}
 		}
 		switch {
-		case IsRuined(id):
+		case table.IsRuined(id) || r.zeroedAccounts && table.EndsInZeros(id):
 			ruined = append(ruined, a)
 		case len(id) < 20 && (placeholderWords[string(appendLower(buffer[:0], id))] || strings.EqualFold(string(id), "guest")):
 			standIns = append(standIns, a)

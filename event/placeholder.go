@@ -2,12 +2,11 @@ package event
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 )
 
 var placeholderWords = setOf(
-	"", "-", "--", "---", "?", "??", "???", ".", "*", `\n`, "n/a", "n a", "n.a.", "na", "#n/a", "<na>", "nan", "nil", "null", "(null)", "<null>",
+	"", "-", "--", "---", "?", "??", "???", ".", "*", `\n`, "n/a", "n a", "n.a.", "na", "#n/a", "#ref!", "#value!", "#name?", "#num!", "#null!", "#div/0!", "<na>", "nan", "nil", "null", "(null)", "<null>",
 	"none", "(none)", "undefined", "unknown", "unk", "missing", "empty", "blank", "(blank)", "default", "tbd", "test", "other", "anonymous",
 	"not set", "(not set)", "not provided", "not available", "not applicable", "not given", "unavailable", "unspecified",
 	"redacted", "[redacted]", "deleted", "[deleted]", "hidden", "no address", "no email", "no phone", "same as billing",
@@ -46,14 +45,6 @@ func (f *Field) IsPlaceholder(value []byte) bool {
 	return placeholderValues[string(lower)] || len(bytes.Trim(lower, "0x.:- *")) == 0 ||
 		len(lower) >= longRun && bytes.Count(lower, lower[:1]) == len(lower) ||
 		f.Kind == Phone && len(lower) > longRun && bytes.Count(lower[1:], lower[1:2]) == len(lower)-1 // with a country code
-}
-
-var exponentForm = regexp.MustCompile(`^\d(?:[.,]\d+)?[eE]\+\d\d$`)
-
-// IsRuined reports whether a spreadsheet has turned a long id into a rounded
-// number such as 1.23E+18, which many different ids then have in common.
-func IsRuined(id []byte) bool {
-	return len(id) >= 5 && id[len(id)-3] == '+' && exponentForm.Match(id)
 }
 
 func isPadded(id []byte) bool {

@@ -56,7 +56,7 @@ func (r *reader) plan(t *Table, file *file) (*plan, error) {
 	if len(r.Fields) > MaxFields {
 		return nil, &table.Error{File: t.Path, Problem: fmt.Sprintf("brings the link and target fields to more than %d", MaxFields), Fix: "name the ones that matter"}
 	}
-	if file.Titles > 0 {
+	if r.Notes = append(r.Notes, file.Notes...); file.Titles > 0 {
 		r.note("%s: %d lines above the header were passed over", t.Path, file.Titles)
 	}
 	for _, role := range []string{roleAccount, roleCounterparty} {
@@ -92,7 +92,8 @@ type batch struct {
 	values, traits                              [][]int32
 	created, times                              table.Times
 	amounts                                     table.Typed[float64]
-	skipped                                     int
+	rounding                                    []table.Rounding // by field, and then by column of accounts
+	part, skipped                               int
 }
 
 func (p *plan) read(ctx context.Context) error {
@@ -101,7 +102,10 @@ func (p *plan) read(ctx context.Context) error {
 		return err
 	}
 	t := p.table
-	t.SHA256 = p.file.SHA256()
+	t.recordParts(p.file.Table, batches)
+	p.file.Close() // a pipe's bytes are held until now
+	p.noteRounding(batches)
+	t.Rejected = p.file.Rejected()
 	for _, b := range batches {
 		t.Skipped += b.skipped
 	}
@@ -174,18 +178,48 @@ func (p *plan) joinTimeColumn(role string, parts []table.Times) ([]table.Time, e
 	return times, nil
 }
 
-func (p *plan) parse(b *table.Batch) (out *batch, err error) {
-	out = &batch{}
-	b.DropRepeatedHeaders(p.wanted)
-	account := p.single[roleAccount]
-	blank := func(row int) bool { return len(bytes.TrimSpace(b.Column(account).At(row))) == 0 }
-	if p.table.SkipBlankAccounts {
-		out.skipped = b.DropWhere(blank)
+func (p *plan) accountColumns() []int {
+	if c, ok := p.single[roleCounterparty]; ok {
+		return []int{p.single[roleAccount], c}
 	}
-	for row := range b.Len() {
-		if blank(row) {
-			return nil, b.Fault(row, account, "is not an account", "fill it in, or pass over such rows with --skip-blank-accounts")
+	return []int{p.single[roleAccount]}
+}
+
+// check parses the cells that can be wrong.
+func (p *plan) check(b *table.Batch, out *batch) (err error) {
+	if err := b.RejectEmpty(p.single[roleAccount], "is not an account", "fill it in, pass over such rows with --skip-blank-accounts"); err != nil {
+		return err
+	}
+	if c, ok := p.single[roleAmount]; ok {
+		if out.amounts, err = b.Numbers(c, "is not an amount", "write a finite number, such as 1234.50"); err != nil {
+			return err
 		}
+	}
+	if c, ok := p.single[roleCreated]; ok {
+		if out.created, err = b.Times(c); err != nil {
+			return err
+		}
+	}
+	if c, ok := p.single[roleTime]; ok {
+		out.times, err = b.Times(c)
+	}
+	return err
+}
+
+func (p *plan) parse(b *table.Batch) (*batch, error) {
+	out, account := &batch{part: b.Part}, p.single[roleAccount]
+	b.DropRepeatedHeaders(p.wanted)
+	if p.table.SkipBlankAccounts && !b.Rejecting() {
+		out.skipped = b.DropWhere(b.Column(account).IsBlank)
+	}
+	if err := b.Vet(func() error { return p.check(b, out) }); err != nil {
+		return nil, err
+	}
+	for _, f := range p.fields {
+		out.rounding = append(out.rounding, b.Rounding(f.position))
+	}
+	for _, c := range p.accountColumns() {
+		out.rounding = append(out.rounding, b.Rounding(c))
 	}
 	intern := func(in *ids.Interner, id func(row int) []byte) []int32 {
 		codes := make([]int32, b.Len())
@@ -217,20 +251,9 @@ func (p *plan) parse(b *table.Batch) (out *batch, err error) {
 		out.traits = append(out.traits, intern(c.values, func(row int) []byte { return bytes.TrimSpace(cells.At(row)) }))
 	}
 	if c, ok := p.single[roleAmount]; ok {
-		if out.amounts, err = b.Numbers(c, "is not an amount", "write a finite number, such as 1234.50"); err != nil {
-			return nil, err
-		}
 		out.currencies = intern(p.currencies, normalise(p.currencyOf(b, c)))
 	}
-	if c, ok := p.single[roleCreated]; ok {
-		if out.created, err = b.Times(c); err != nil {
-			return nil, err
-		}
-	}
-	if c, ok := p.single[roleTime]; ok {
-		out.times, err = b.Times(c)
-	}
-	return out, err
+	return out, nil
 }
 
 var normalLists = sync.Pool{New: func() any { return new(ids.List) }}

@@ -25,6 +25,7 @@ type reader struct {
 	values               map[*Field]*ids.Interner
 	traits               []*traitColumns
 	clockFrom            string // the column that set Clock
+	zeroedAccounts       bool   // as Field.zeroed
 }
 
 // Read reads the sources, guessing any roles that they leave open.
@@ -35,13 +36,27 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 	r := &reader{Events: &Events{}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
 		fieldByKey: map[string]*Field{}, values: map[*Field]*ids.Interner{}}
 	var files []*file
-	for _, source := range sources {
-		file, err := openFile(ctx, source)
+	for i, source := range sources {
+		if source.Path == table.Stdin && slices.ContainsFunc(sources[:i], func(s Source) bool { return s.Path == table.Stdin }) {
+			return nil, errors.New("standard input can be only one of the tables")
+		}
+		source.Hash = true
+		t, err := table.Open(ctx, source.Path, source.Options)
 		if err != nil {
 			return nil, err
 		}
-		defer file.Close()
-		files, r.Tables = append(files, file), append(r.Tables, &Table{Source: source})
+		defer t.Close()
+		source.Path = t.Path
+		files, r.Tables = append(files, &file{Table: t}), append(r.Tables, &Table{Source: source})
+	}
+	nameTables(r.Tables, files)
+	if err := dealRoles(r.Tables, files); err != nil {
+		return nil, err
+	}
+	for i, f := range files {
+		if err := f.takeSamples(ctx, r.Tables[i].Roles); err != nil {
+			return nil, err
+		}
 	}
 	var err error
 	if r.Notes, err = settleRoles(r.Tables, files); err != nil {
@@ -129,16 +144,13 @@ func (r *reader) check() error {
 			cells += len(c.Values)
 		}
 	}
-	for i, t := range r.Tables {
+	for _, t := range r.Tables {
 		cells += t.Rows()
-		if j := slices.IndexFunc(r.Tables, func(u *Table) bool { return u.SHA256 == t.SHA256 && u.Roles.String() == t.Roles.String() }); j < i && t.Rows() > 0 {
-			return &table.Error{File: t.Path, Problem: "has the same content as " + r.Tables[j].Path + ", so its rows would count twice", Fix: "give it once"}
-		}
 	}
 	if cells > math.MaxInt32 {
 		return fmt.Errorf("the tables hold %d accounts and identifiers, and the limit is %d; split them by period or region", cells, math.MaxInt32)
 	}
-	return nil
+	return refuseRepeats(r.Tables)
 }
 
 func (r *reader) number(ctx context.Context) error {

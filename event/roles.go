@@ -13,12 +13,15 @@ import (
 
 // Source is one table and how to read it. With no roles, they are guessed.
 type Source struct {
+	// Path is a file, a folder or glob of parts, "-" for standard input, or a database's address.
 	Path          string `yaml:"path" json:"path"`
 	Roles         `yaml:",inline" json:"roles"`
 	table.Options `yaml:",inline" json:"options"`
 	// SkipBlankAccounts counts and passes over rows with no account, such as
 	// guest checkouts. Without it such a row is an error.
 	SkipBlankAccounts bool `yaml:"skip_blank_accounts,omitempty" json:"skip_blank_accounts,omitempty"`
+
+	shared bool // it takes only those of its Roles whose columns it has
 }
 
 // Roles names the columns that play each part. Other columns are ignored.
@@ -124,34 +127,33 @@ func (r Roles) String() string {
 	return strings.Join(parts, " ")
 }
 
-// Share gives each table those of roles whose columns it has. A column that no
-// table has is an error.
-func Share(roles Roles, sources []Source) error {
-	if len(sources) == 1 || roles.String() == "" {
-		for i := range sources {
-			sources[i].Roles = roles
-		}
-		return nil
-	}
-	found := map[string]bool{}
+// Share offers the same roles to several tables. When they are read, each takes
+// those whose columns it has, and a column that none has is an error.
+func Share(roles Roles, sources []Source) {
 	for i := range sources {
-		t, err := table.Open(sources[i].Path, sources[i].Options)
-		if err != nil {
-			return err
+		sources[i].Roles, sources[i].shared = roles, len(sources) > 1
+	}
+}
+
+func dealRoles(tables []*Table, files []*file) error {
+	var offered Roles
+	found := map[string]bool{}
+	for i, t := range tables {
+		if !t.shared {
+			continue
 		}
-		t.Close()
-		own := sources[i].Slots()
-		for s, slot := range roles.Slots() {
+		offered, t.shared = t.Roles, false
+		for _, slot := range t.Slots() {
 			var present []string
 			for _, name := range slot.Columns() {
-				if t.Lookup(name) >= 0 {
+				if files[i].Lookup(name) >= 0 {
 					present, found[name] = append(present, name), true
 				}
 			}
-			own[s].set(present)
+			slot.set(present)
 		}
 	}
-	for _, slot := range roles.Slots() {
+	for _, slot := range offered.Slots() {
 		for _, name := range slot.Columns() {
 			if !found[name] {
 				return fmt.Errorf("%q, given as %s, is not a column of any table; `ringfinder inspect` lists the columns", name, slot.Role)

@@ -85,46 +85,34 @@ type file struct {
 	samples []sample
 }
 
-// openFile samples the first rows. It reads the whole file once more if that is
+// takeSamples samples the first rows. It reads the whole file once more if that is
 // cheap, or if those rows show too few values of a column that its name leaves open.
-func openFile(ctx context.Context, source Source) (*file, error) {
-	t, err := table.OpenHashed(source.Path, source.Options)
-	if err != nil {
-		return nil, err
-	}
-	f, again := &file{Table: t}, t.Size() < smallFile
+func (f *file) takeSamples(ctx context.Context, roles Roles) error {
+	t, again := f.Table, f.IsSmall(smallFile)
 	var given, open []int
-	for _, name := range slices.Concat(source.Link, Names{source.Account, source.Counterparty}) {
+	for _, name := range slices.Concat(roles.Link, Names{roles.Account, roles.Counterparty}) {
 		given = append(given, t.Lookup(name))
 	}
 	for c, name := range t.Columns {
 		f.samples = append(f.samples, headSample(t, c))
 		role := classify(name, f.samples[c])
-		if slices.Contains(given, c) || !source.given() && (classifyByName(name) == "" || role == roleAccount) {
+		if slices.Contains(given, c) || !roles.given() && (classifyByName(name) == "" || role == roleAccount) {
 			settled := role == roleTarget || role == roleAmount || role == roleAccount || role == roleTime || role == roleCreated
 			open, again = append(open, c), again || len(f.samples[c].values) < sampleSize && !settled
 		}
 	}
-	if again && open != nil && t.Size() > 0 {
-		if err := f.sampleWhole(ctx, source, open); err != nil {
-			t.Close()
-			return nil, err
-		}
+	if again && open != nil {
+		return f.sampleWhole(ctx, open)
 	}
-	return f, nil
+	return nil
 }
 
-func (f *file) sampleWhole(ctx context.Context, source Source, columns []int) error {
-	t, err := table.Open(source.Path, source.Options)
-	if err != nil {
-		return err
-	}
-	defer t.Close()
+func (f *file) sampleWhole(ctx context.Context, columns []int) error {
 	locks := make([]sync.Mutex, len(f.samples))
 	for _, c := range columns {
 		f.samples[c] = sample{}
 	}
-	_, err = table.Scan(ctx, t, columns, func(b *table.Batch) (struct{}, error) {
+	_, err := table.Preview(ctx, f.Table, columns, func(b *table.Batch) (struct{}, error) {
 		for _, c := range columns {
 			locks[c].Lock()
 			for row := range b.Len() {

@@ -13,7 +13,7 @@ func tables(t *testing.T, options Rings) map[string][][]string {
 	rows := map[string][][]string{}
 	for _, file := range testkit.Must(options.Tables(t.Context())) {
 		var b strings.Builder
-		testkit.Must(file.WriteCSV(t.Context(), &b))
+		testkit.Must(file.Write(t.Context(), &b, "csv"))
 		rows[file.Name] = testkit.Must(csv.NewReader(strings.NewReader(b.String())).ReadAll())[1:]
 	}
 	return rows

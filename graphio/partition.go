@@ -12,10 +12,7 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-var (
-	nodeNames      = []string{"node", "account", "id", "node id", "nodes", "vertex", "name"}
-	communityNames = []string{"community", "ring", "cluster", "group", "label", "class"}
-)
+var communityNames = []string{"community", "ring", "cluster", "group", "label", "class"}
 
 // Membership is a partition of named nodes.
 type Membership struct {
@@ -28,13 +25,14 @@ type Membership struct {
 
 // ReadPartition reads the columns node and community, or else the first two.
 func ReadPartition(ctx context.Context, path string, options table.Options) (*Membership, error) {
-	t, err := table.Open(path, options)
+	options.Blanks = true
+	t, err := table.Open(ctx, path, options)
 	if err != nil {
 		return nil, err
 	}
 	defer t.Close()
 	if len(t.Columns) < 2 {
-		return nil, &table.Error{File: path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
+		return nil, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
 	}
 	node, community := t.Lookup(nodeNames...), t.Lookup(communityNames...)
 	labelRecurs := slices.ContainsFunc(t.Sample, func(row []string) bool { return row[1] == t.Columns[1] })
@@ -45,11 +43,17 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 		node, community = 0, 1
 	}
 	nodes, communities := ids.NewInterner(), ids.NewInterner()
-	type rows struct{ nodes, communities, lines []int32 }
-	batches, err := table.Scan(ctx, t, []int{node, community}, func(b *table.Batch) (rows, error) {
-		r := rows{make([]int32, b.Len()), make([]int32, b.Len()), append([]int32(nil), b.Lines...)}
-		communities.Add(r.communities, b.Column(community).At)
-		return r, addIDs(b, node, nodes, r.nodes, unguarded(b.Column(node)))
+	type rows struct {
+		nodes, communities, lines []int32
+		part                      int
+	}
+	batches, err := table.Scan(ctx, t, []int{node, community}, func(b *table.Batch) (r rows, err error) {
+		b.DropRepeatedHeaders([]int{node, community})
+		if r.nodes, err = internNodes(b, node, nodes); err == nil {
+			r.communities, r.lines, r.part = make([]int32, b.Len()), slices.Clone(b.Lines), b.Part
+			communities.Add(r.communities, b.Column(community).At)
+		}
+		return r, err
 	})
 	if err != nil {
 		return nil, err
@@ -72,17 +76,13 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 				m.Partition[u] = c
 			} else if c != ids.None && c != held {
 				if m.Partition[u] = min(held, c); m.Overlap == nil {
-					m.Overlap = &table.Error{File: path, Line: int(r.lines[i]), Value: m.Nodes.At(u),
+					m.Overlap = &table.Error{File: t.Parts[r.part].Path, Line: int(r.lines[i]), Value: m.Nodes.At(u),
 						Problem: "is in a second community", Fix: "keep one row for each node: this needs a partition, not overlapping groups"}
 				}
 			}
 		}
 	}
 	return m, nil
-}
-
-func unguarded(cells *table.Cells) func(row int) []byte {
-	return func(row int) []byte { return table.Unguard(cells.At(row)) }
 }
 
 // Over returns the partition as it applies to nodes, which are matched by id,

@@ -157,7 +157,7 @@ func (s *Sharing) judgeValues(ctx context.Context, values []int32, allow *allowL
 				verdicts[i] = Allowed
 			case s.Field.IsPlaceholder(value):
 				verdicts[i] = Placeholder
-			case event.IsRuined(value):
+			case s.Field.IsRuined(value):
 				verdicts[i] = Ruined
 			}
 		}

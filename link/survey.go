@@ -2,8 +2,6 @@ package link
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/event"
@@ -24,11 +22,13 @@ type Survey struct {
 // TableSurvey describes one input.
 type TableSurvey struct {
 	event.Source
-	Name    string   `json:"name"` // as the evidence cites it
-	SHA256  string   `json:"sha256"`
-	Rows    int      `json:"rows"`
-	Guessed bool     `json:"roles_guessed"`
-	Unused  []string `json:"unused_columns"`
+	Name     string       `json:"name"` // as the evidence cites it
+	SHA256   string       `json:"sha256"`
+	Rows     int          `json:"rows"`
+	Rejected int          `json:"rejected_rows,omitempty"`
+	Parts    []event.Part `json:"parts,omitempty"`
+	Guessed  bool         `json:"roles_guessed"`
+	Unused   []string     `json:"unused_columns"`
 }
 
 // FieldSurvey describes one link field.
@@ -63,12 +63,16 @@ func (e *Evidence) Survey() Survey {
 		Warnings: append(append([]string{}, e.Notes...), e.Warnings...)}
 	for _, t := range e.Tables {
 		s.Rows += t.Rows()
-		s.Tables = append(s.Tables, TableSurvey{t.Source, e.TableName(t), t.SHA256, t.Rows(), t.Guessed, append([]string{}, t.Unused...)})
+		input := TableSurvey{Source: t.Source, Name: t.Name, SHA256: t.SHA256, Rows: t.Rows(), Rejected: t.Rejected, Guessed: t.Guessed, Unused: append([]string{}, t.Unused...)}
+		if len(t.Parts) > 1 {
+			input.Parts = t.Parts
+		}
+		s.Tables = append(s.Tables, input)
 	}
 	for _, shared := range e.Exact() {
 		f := FieldSurvey{Name: shared.Field.Name, Kind: shared.Field.Kind, Values: shared.Lone + shared.Len(), Shared: shared.Len(), Hubs: []Hub{}}
 		for _, c := range shared.Field.Columns {
-			f.Columns = append(f.Columns, e.TableName(c.Table)+": "+c.Name)
+			f.Columns = append(f.Columns, c.Table.Name+": "+c.Name)
 		}
 		hubs := shared.busiest(HubSize)
 		for _, v := range hubs[:min(listed, len(hubs))] {
@@ -77,21 +81,9 @@ func (e *Evidence) Survey() Survey {
 		dropped := append([]Dropped{}, shared.Dropped...)
 		slices.SortStableFunc(dropped, func(a, b Dropped) int { return cmp.Compare(b.Accounts, a.Accounts) })
 		f.HubCount, f.Dropped, f.DroppedCount = len(hubs), dropped[:min(listed, len(dropped))], len(dropped)
-		if at := slices.IndexFunc(dropped, func(d Dropped) bool { return d.Why == Ruined }); at >= 0 {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("%s holds values that a spreadsheet has rounded, such as %s; they link nobody, so export that column as text", f.Name, dropped[at].Value))
-		}
 		s.Fields = append(s.Fields, f)
 	}
 	return s
-}
-
-// TableName is a table's file name, or its path where that alone tells it apart.
-func (e *Evidence) TableName(t *event.Table) string {
-	name := filepath.Base(t.Path)
-	if slices.ContainsFunc(e.Tables, func(u *event.Table) bool { return u.Path != t.Path && filepath.Base(u.Path) == name }) {
-		return t.Path
-	}
-	return name
 }
 
 // busiest returns the values with at least the given holders, most first.

@@ -27,7 +27,7 @@ type TruthOptions struct {
 // ReadTruth reads a list of bad accounts, or accounts with a flag (1 and 0,
 // fraud and normal), with the name of their ring, or with both.
 func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, error) {
-	t, err := table.Open(path, options.Options)
+	t, err := table.Open(ctx, path, options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		case options.Bad != "":
 			bad = strings.EqualFold(label, options.Bad)
 		case !bad && !event.IsHonestLabel(label):
-			return nil, &table.Error{File: path, Line: row.Line, Value: label, Problem: "in column " + t.Columns[flag] + " could mean bad or honest",
+			return nil, &table.Error{File: t.Path, Line: row.Line, Value: label, Problem: "in column " + t.Columns[flag] + " could mean bad or honest",
 				Fix: "name the label of fraud with --bad, or call the column ring if it names rings"}
 		}
 		if !bad {

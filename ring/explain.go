@@ -102,7 +102,10 @@ func (d *dossier) member(account int32) int {
 	return int(d.memberOf[account])
 }
 
-func (d *dossier) cite(t *event.Table, row int32) Row { return Row{d.TableName(t), int(t.Lines[row])} }
+func cite(t *event.Table, row int) Row {
+	file, line := t.Origin(row)
+	return Row{file, line}
+}
 
 func (d *dossier) listMembers() {
 	byAge := slices.SortedFunc(slices.Values(d.accounts), func(a, b int32) int {
@@ -174,7 +177,7 @@ func (d *dossier) listLikenesses() {
 		for m, member := range d.ring.Members {
 			if s.Of[member.Account] == s.value {
 				t, row := s.Source(member.Account)
-				alike.Members = append(alike.Members, Act{m, t.TimeAt(int(row)), d.cite(t, row)})
+				alike.Members = append(alike.Members, Act{m, t.TimeAt(int(row)), cite(t, int(row))})
 			}
 		}
 		d.ring.Alike = append(d.ring.Alike, alike)

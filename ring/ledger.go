@@ -36,7 +36,6 @@ func (u currencyUse) typical() float64 {
 // book is one table's rows, by the ring of the account and of the counterparty.
 type book struct {
 	*event.Table
-	name           string
 	sign           float64
 	made, received radix.Groups
 	links          []linkColumn
@@ -68,7 +67,7 @@ func newLedger(ctx context.Context, e *link.Evidence, ringOf graph.Partition, ri
 	}
 	return l, work.Each(ctx, len(e.Tables), func(_, i int) {
 		t := e.Tables[i]
-		l.books[i] = book{Table: t, name: e.TableName(t), sign: t.UsualSign(), made: byRing(t.Accounts), received: byRing(t.Counterparties)}
+		l.books[i] = book{Table: t, sign: t.UsualSign(), made: byRing(t.Accounts), received: byRing(t.Counterparties)}
 		for f, s := range e.Shared {
 			for _, c := range s.Field.Columns {
 				if c.Table == t {
@@ -139,8 +138,8 @@ func (r *Rows) add(b *book, row int) {
 	if r.Count++; r.Count == 1 {
 		r.Last = time
 	}
-	if r.Count == 1 || time < r.First || time == r.First && b.name < r.Source.File {
-		r.First, r.Source = time, Row{b.name, int(b.Lines[row])}
+	if r.Count == 1 || time < r.First || time == r.First && cite(b.Table, row).File < r.Source.File {
+		r.First, r.Source = time, cite(b.Table, row)
 	}
 	r.Last = table.Later(r.Last, time)
 }
@@ -149,7 +148,7 @@ func (t *tracer) addRow(b *book, row int) {
 	member := int(t.memberOf[b.Accounts[row]])
 	m := &t.ring.Members[member]
 	if b.Openings != nil && b.Openings[row] == m.Opened && m.Opened != table.NoTime && m.OpenedAt == (Row{}) {
-		m.OpenedAt = Row{b.name, int(b.Lines[row])}
+		m.OpenedAt = cite(b.Table, row)
 	}
 	if b.Time != "" && b.TimeAt(row) != table.NoTime {
 		m.Activity = append(m.Activity, b.Times[row])

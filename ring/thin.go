@@ -54,7 +54,7 @@ func (q *Queue) assessEvidence(e *link.Evidence) {
 	}
 	for _, t := range e.Tables {
 		if q.Thin != "" && !t.Guessed && len(t.Unused) > 0 {
-			q.Thin += fmt.Sprintf(" Once any role is given, nothing is guessed: %s of %s went unused.", words.List(t.Unused), e.TableName(t))
+			q.Thin += fmt.Sprintf(" Once any role is given, nothing is guessed: %s of %s went unused.", words.List(t.Unused), t.Name)
 			break
 		}
 	}

@@ -84,7 +84,7 @@ func (d *dossier) listTrail() {
 		return Party{d.Label(a), -1, Outsider}
 	}
 	for _, x := range payments {
-		step := Step{party(x.From), party(x.To), x.Amount, d.currency(x.Currency), x.Time, d.cite(x.Table, x.Row.Row)}
+		step := Step{party(x.From), party(x.To), x.Amount, d.currency(x.Currency), x.Time, cite(x.Table, int(x.Row.Row))}
 		if d.ring.Trail = append(d.ring.Trail, step); step.From.Role != LikelyVictim {
 			continue
 		}
@@ -168,7 +168,7 @@ func (d *dossier) listWaves() {
 					repeats++
 				} else {
 					seen[action{act.Row, wave.Field}], members[m], d.deeds[act.Row] = true, true, true
-					wave.Acts = append(wave.Acts, Act{m, act.Time, d.cite(act.Table, act.Row.Row)})
+					wave.Acts = append(wave.Acts, Act{m, act.Time, cite(act.Table, int(act.Row.Row))})
 				}
 			}
 			if wave.Members = len(members); wave.Members >= 2 && len(wave.Acts) > repeats {

@@ -28,3 +28,12 @@ func Unguard(cell []byte) []byte {
 	}
 	return cell
 }
+
+// Unguarded gives the cells of a column that may have come from a result file. Only CSV is ever guarded.
+func (b *Batch) Unguarded(column int) func(row int) []byte {
+	cells := b.Column(column)
+	if text, ok := b.table.Parts[b.Part].source.(*textSource); !ok || text.dialect == recordDialect {
+		return cells.At
+	}
+	return func(row int) []byte { return Unguard(cells.At(row)) }
+}

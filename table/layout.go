@@ -2,16 +2,16 @@ package table
 
 import (
 	"bytes"
+	"regexp"
+	"slices"
 	"strings"
 )
 
 // layout is where a text file's table starts and how it is punctuated.
 type layout struct {
 	dialect
-	top, header, rows position // the first line that is no comment; the header; what follows it
-	columns           []string
-	titles            int
-	sample            [][]string
+	Header
+	top, head, first position // the first line that is no comment; the header; the first row
 }
 
 type position struct{ offset, line int }
@@ -21,61 +21,105 @@ type peeked struct {
 	cells      []string
 }
 
+// enoughLines is how many lines show a file's dialect and titles.
+const enoughLines = 100
+
 // findLayout looks at the start of a file. It reports false if there is no header.
-func findLayout(start []byte, whole bool) (layout, bool) {
-	const enough = 100
-	newline := byte('\n')
-	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
-		newline = '\r'
+func findLayout(start []byte, whole, blanks bool) (layout, bool) {
+	l, width := findDialect(start, whole, blanks)
+	records := l.peek(start, whole, enoughLines)
+	for len(records) > 1 && (isComment(records[0].cells, width) || l.delimiter == ' ' && isComment([]string{records[0].cells[0] + " "}, 0)) {
+		records, l.Titles = records[1:], l.Titles+1
 	}
-	// The delimiter is the one that cuts the most lines into equally many cells.
-	l := layout{dialect: dialect{delimiter: ',', newline: newline}}
-	width, agreeing := 1, 0
-	for _, delimiter := range []byte(",\t;|") {
-		d := dialect{delimiter: delimiter, newline: newline, padded: true}
-		if w, n := usualWidth(d.peek(start, whole, enough)); n > agreeing || n == agreeing && w > width {
-			l.delimiter, width, agreeing = delimiter, w, n
-		}
-	}
-	records := l.peek(start, whole, enough)
-	comments := 0
-	for comments+1 < len(records) && isComment(records[comments].cells, width) {
-		comments++
-	}
-	if l.titles = comments + countTitles(records[comments:], width); len(records) > 0 {
-		l.top = records[comments].start
-	}
-	records = records[l.titles:]
 	if len(records) == 0 {
 		return l, false
 	}
-	l.padded = len(records[0].cells) > 1
-	for _, cell := range records[0].cells[1:] {
-		l.padded = l.padded && strings.HasPrefix(cell, " ")
-	}
-	records = l.peek(start, whole, l.titles+1+sampleRows)
-	if len(records) <= l.titles {
-		return l, false
-	}
-	header := records[l.titles]
-	l.header, l.rows = header.start, header.end
-	for _, name := range header.cells {
-		l.columns = append(l.columns, strings.TrimSpace(name))
-	}
-	for _, r := range records[l.titles+1:] {
-		if len(r.cells) >= len(l.columns) {
-			l.sample = append(l.sample, r.cells[:len(l.columns)])
+	l.top = records[0].start
+	for line := range strings.Lines(string(start[:l.top.offset])) {
+		if line = strings.TrimSpace(line); line != "" {
+			l.Comments = append(l.Comments, line)
 		}
 	}
-	return l, true
+	if l.delimiter == ' ' {
+		return l, l.takeHeader(start, whole, l.Titles)
+	}
+	titles := countTitles(records, width)
+	l.Titles, l.padded = l.Titles+titles, len(records[titles].cells) > 1
+	for _, cell := range records[titles].cells[1:] {
+		l.padded = l.padded && strings.HasPrefix(cell, " ")
+	}
+	return l, l.takeHeader(start, whole, l.Titles)
 }
+
+// takeHeader takes the header from the record that follows the given number of titles, and the sample from those after it.
+func (l *layout) takeHeader(start []byte, whole bool, titles int) bool {
+	records := l.peek(start, whole, titles+1)
+	if len(records) <= titles {
+		return false
+	}
+	header := records[titles]
+	l.head, l.first, l.HeaderLine = header.start, header.end, header.start.line
+	records = l.peek(start[header.end.offset:], whole, sampleSize(len(header.cells)))
+	for _, name := range header.cells {
+		l.Columns = append(l.Columns, strings.TrimSpace(name))
+	}
+	for _, r := range records {
+		if l.dialect == recordDialect { // a sheet leaves out the empty cells that end a row
+			l.Columns = append(l.Columns, make([]string, max(0, len(r.cells)-len(l.Columns)))...)
+		}
+	}
+	for _, r := range records {
+		if short := len(l.Columns) - len(r.cells); short <= 0 || l.dialect == recordDialect {
+			l.Sample = append(l.Sample, append(r.cells, make([]string, max(0, short))...)[:len(l.Columns)])
+		}
+	}
+	return true
+}
+
+// findDialect chooses the delimiter that cuts the most lines into equally many cells.
+func findDialect(start []byte, whole, blanks bool) (l layout, width int) {
+	l.dialect, width = dialect{delimiter: ',', newline: '\n'}, 1
+	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, '\r') >= 0 {
+		l.newline = '\r'
+	}
+	agreeing := 0
+	for _, delimiter := range []byte(",\t;|") {
+		d := dialect{delimiter: delimiter, newline: l.newline, padded: true}
+		if w, n := usualWidth(d.peek(start, whole, enoughLines)); n > agreeing || n == agreeing && w > width {
+			l.delimiter, width, agreeing = delimiter, w, n
+		}
+	}
+	if !blanks {
+		return l, width
+	}
+	spaced := dialect{delimiter: ' ', newline: l.newline, comments: true}
+	records := spaced.peek(start, whole, enoughLines)
+	all := func(is func(cells []string) bool) bool {
+		return len(records) > 0 && !slices.ContainsFunc(records, func(r peeked) bool { return len(r.cells) < 2 || !is(r.cells) })
+	}
+	// Among numbers, tabs and spaces may be mixed, and no id can be taken for a comment.
+	if all(func(cells []string) bool { return count(cells, bareNumber.MatchString) == len(cells) }) {
+		l.dialect = spaced
+		return l, len(records[0].cells)
+	}
+	if w, _ := usualWidth(records); w > 1 && width == 1 || all(func(cells []string) bool { return len(cells) == 3 && strings.HasPrefix(cells[2], "{") }) {
+		spaced.comments = false
+		l.dialect, width = spaced, w
+	}
+	return l, width
+}
+
+var bareNumber = regexp.MustCompile(`^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$`)
 
 // peek parses up to n records that are not blank, stopping at any fault.
 func (d dialect) peek(start []byte, whole bool, n int) []peeked {
 	if !whole {
 		start = start[:d.wholeRecords(start)]
 	}
-	text := bytes.Clone(start)
+	text := start
+	if bytes.Contains(start, []byte(`""`)) { // record undoes these in place
+		text = bytes.Clone(start)
+	}
 	var records []peeked
 	var spans []span
 	for at := (position{0, 1}); at.offset < len(text) && len(records) < n; {
@@ -85,19 +129,25 @@ func (d dialect) peek(start []byte, whole bool, n int) []peeked {
 			break
 		}
 		r := peeked{start: at, end: position{next, at.line + lines}}
-		if at = r.end; isBlank(text, spans) {
-			continue
+		if at = r.end; !isBlank(text, spans) {
+			r.cells = cellStrings(text, spans[:min(len(spans), MaxColumns+1)])
+			records = append(records, r)
 		}
-		for _, s := range spans {
-			r.cells = append(r.cells, string(text[s.lo:s.hi]))
-		}
-		records = append(records, r)
 	}
 	return records
 }
 
+func cellStrings(text []byte, spans []span) []string {
+	cells := make([]string, len(spans))
+	for c, s := range spans {
+		cells[c] = string(text[s.lo:s.hi])
+	}
+	return cells
+}
+
 // usualWidth is the commonest number of cells above one, and how many records have it.
 func usualWidth(records []peeked) (width, agreeing int) {
+	records = slices.DeleteFunc(slices.Clone(records), func(r peeked) bool { return isComment(r.cells, 0) })
 	counts := map[int]int{}
 	for _, r := range records {
 		if w := len(r.cells); w > 1 {
@@ -111,64 +161,4 @@ func usualWidth(records []peeked) (width, agreeing int) {
 		return 1, 0
 	}
 	return width, agreeing
-}
-
-// countTitles counts the title lines above a table of the given
-// width. A sparse line is a title only if a line of names follows soon, since it
-// may as well be a row whose other cells are empty.
-func countTitles(records []peeked, width int) int {
-	const mostTitles = 20
-	used := 0
-	for _, r := range records {
-		used = max(used, min(width, count(r.cells, isFilled)))
-	}
-	for at := range min(len(records), mostTitles) {
-		cells := records[at].cells
-		if at+2 < len(records) && isBand(cells, records[at+1].cells, records[at+2].cells, used) {
-			return at + 1
-		}
-		if filled := count(cells, isFilled); cells[0] == "" || 2*filled > used {
-			if 2*count(cells, isName) > filled {
-				return at
-			}
-			break
-		}
-	}
-	return 0
-}
-
-// isBand recognises titles over groups of columns: names with gaps, above a full line of names and then data.
-func isBand(line, next, after []string, width int) bool {
-	filled := count(line, isFilled)
-	return filled < width && count(line, isName) == filled && count(next, isName) == width && 2*count(after, isName) < count(after, isFilled)
-}
-
-func isComment(cells []string, width int) bool {
-	marked := strings.HasPrefix(cells[0], "# ") || strings.HasPrefix(cells[0], "% ")
-	return marked && (len(cells) != width || count(cells, isFilled) == 1)
-}
-
-func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
-
-// IsWordy reports whether a cell has no digit and no @, as is true of headers and categories but of few ids.
-func IsWordy(cell string) bool { return !strings.ContainsAny(cell, "0123456789@") }
-
-func isName(cell string) bool { return isFilled(cell) && IsWordy(cell) }
-
-func count(cells []string, is func(string) bool) (n int) {
-	for _, cell := range cells {
-		if is(cell) {
-			n++
-		}
-	}
-	return n
-}
-
-func isBlank(text []byte, cells []span) bool {
-	for _, s := range cells {
-		if s.lo < s.hi && (text[s.lo] > ' ' || len(bytes.TrimSpace(text[s.lo:s.hi])) > 0) {
-			return false
-		}
-	}
-	return true
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"unicode"
 
@@ -15,46 +16,33 @@ var decimalStyles = styles{"--decimal", [2]string{"point", "comma"}, [2]string{"
 // accountants' brackets are understood. A missing number is NaN. Any other cell
 // is a Fault with the given wording.
 func (b *Batch) Numbers(column int, problem, fix string) (Typed[float64], error) {
-	parse := parseNumber
-	if b.table.HeaderLine == 0 { // Parquet: 1.234 is never a thousand
-		parse = func(cell []byte) reading[float64] {
-			r := parseNumber(cell)
-			if r.fits[0] && bytes.IndexByte(cell, ',') < 0 {
-				return either(r.value[0], true)
-			}
-			return r
+	return parseColumn(b, column, func(cells *Cells, row int) reading[float64] {
+		r := parseNumber(cells.At(row))
+		if cells.isTyped(row) { // then 1.234 is never a thousand, and says nothing of the cells typed by hand
+			return either(r.value[0], r.fits[0])
 		}
-	}
-	return parseColumn(b, column, parse, problem, fix)
+		return r
+	}, problem, fix)
 }
 
-// Check returns the first row whose value is not acceptable, or -1.
-func (t Typed[T]) Check(acceptable func(T) bool) int {
-	for row, value := range t.values[0] {
-		if !acceptable(value) {
-			return row
-		}
-	}
-	return -1
-}
+// At is the value of a row in the first style. Its sign, and whether it is missing, hold for both.
+func (t Typed[T]) At(row int) T { return t.values[0][row] }
 
 // Numbers joins the batches of a column.
 func (t *Table) Numbers(parts []Typed[float64]) ([]float64, error) {
 	// 1.234 alone is a decimal, unless semicolons hint at a land of decimal commas.
 	usual := 0
 	for _, part := range parts {
-		if part.differ != nil && (bytes.ContainsRune([]byte(part.differ.Value), ',') || t.delimiter() == ';') {
+		if part.differ != nil && (bytes.ContainsRune([]byte(part.differ.Value), ',') || slices.ContainsFunc(t.Parts, (*Part).hasSemicolons)) {
 			usual = -1
 		}
 	}
 	return settle(parts, decimalStyles, t.options.Decimal, usual)
 }
 
-func (t *Table) delimiter() byte {
-	if text, ok := t.source.(*textSource); ok {
-		return text.delimiter
-	}
-	return 0
+func (p *Part) hasSemicolons() bool {
+	text, ok := p.source.(*textSource)
+	return ok && text.delimiter == ';'
 }
 
 // IsNumber reports whether Numbers would read the cell as a number.

@@ -1,10 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -12,12 +14,12 @@ import (
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
-const parquetBatchRows = 16 << 10
+const parquetMagic = "PAR1"
 
 // parquetSource decodes the wanted columns of a Parquet file into text.
 type parquetSource struct {
-	table   *Table
-	stream  io.Reader // the file from its start, for the hash
+	Header
+	stored  *File
 	file    *parquet.File
 	leaves  []parquet.LeafColumn
 	group   int   // the next row group to open
@@ -39,79 +41,73 @@ func decoding(path string, decode func() error) (err error) {
 	return nil
 }
 
-func openParquet(t *Table, stream io.Reader) error {
-	s := &parquetSource{table: t, stream: stream}
-	err := decoding(t.Path, func() (err error) {
-		if s.file, err = parquet.OpenFile(t.file, t.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+func openParquet(f *File) (*parquetSource, error) {
+	size, err := f.length(math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	s, unpacked := &parquetSource{stored: f}, 0.0
+	var lists []string
+	err = decoding(f.Path, func() (err error) {
+		if s.file, err = parquet.OpenFile(storage{f}, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
 			return err
 		}
 		for _, path := range s.file.Schema().Columns() {
-			if leaf, _ := s.file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 { // lists and maps are no columns
-				s.leaves, t.Columns = append(s.leaves, leaf), append(t.Columns, strings.TrimSpace(strings.Join(path, ".")))
+			if leaf, _ := s.file.Schema().Lookup(path...); leaf.MaxRepetitionLevel == 0 {
+				s.leaves, s.Columns = append(s.leaves, leaf), append(s.Columns, strings.TrimSpace(strings.Join(path, ".")))
+			} else {
+				lists = append(lists, path[0])
 			}
 		}
-		return nil
+		for _, group := range s.file.Metadata().RowGroups {
+			unpacked += float64(max(group.TotalByteSize, group.NumRows))
+		}
+		return checkExpansion(f.Path, unpacked, size)
 	})
-	if err != nil {
-		return err
-	}
-	if len(t.Columns) == 0 {
-		return &Error{File: t.Path, Problem: "has only lists and maps", Fix: "export one row for each item"}
+	if err = cmp.Or(err, s.noteLists(f.Path, slices.Compact(lists))); err != nil {
+		return nil, err
 	}
 	if s.file.NumRows() > MaxRows {
-		return &Error{File: t.Path, Problem: fmt.Sprintf("has more than %d rows", MaxRows), Fix: "split it"}
+		return nil, &Error{File: f.Path, Problem: fmt.Sprintf("has more than %d rows", MaxRows), Fix: "split it"}
 	}
-	t.source = s
-	return s.takeSample()
+	defer s.closeReaders()
+	return s, sampleSource(f, s)
 }
 
-func (s *parquetSource) takeSample() error {
-	peek, b, columns := *s, &Batch{table: s.table}, s.table.AllColumns()
-	defer peek.closeReaders()
-	if err := peek.decode(context.Background(), b, columns, sampleRows); err != nil && err != io.EOF {
-		return err
-	}
-	for _, row := range b.rows(columns) {
-		s.table.Sample = append(s.table.Sample, row.Cells)
-	}
+func (s *parquetSource) header() *Header { return &s.Header }
+
+func (s *parquetSource) begin(bool) error {
+	s.group, s.left, s.row = 0, 0, 0
 	return nil
-}
-
-func (s *parquetSource) fetch(ctx context.Context, b *Batch, columns []int) error {
-	err := s.decode(ctx, b, columns, parquetBatchRows)
-	if err == nil {
-		s.table.read.Store(int64(float64(s.table.size) * float64(s.row) / float64(s.file.NumRows())))
-	} else if err == io.EOF && s.table.digest != nil {
-		if _, err := io.Copy(io.Discard, s.stream); err != nil {
-			return unreadable(s.table.Path, err)
-		}
-	}
-	return err
 }
 
 func (s *parquetSource) split(*Batch) error { return nil }
 
-func (s *parquetSource) decode(ctx context.Context, b *Batch, columns []int, most int64) error {
+func (s *parquetSource) fetch(ctx context.Context, b *Batch) error {
 	for s.left <= 0 {
-		if err := s.nextGroup(columns); err != nil {
+		if err := s.nextGroup(b.wanted); err != nil {
 			return err
 		}
 	}
-	rows := int(min(s.left, most))
-	b.Lines = b.Lines[:0]
+	most := min(16<<10, 16*sampleSize(len(b.wanted)))
+	if s.row == 0 { // all that a sample needs
+		most = sampleSize(len(s.Columns))
+	}
+	rows := int(min(s.left, int64(most)))
 	for r := range rows {
 		b.Lines = append(b.Lines, int32(s.row+r+1))
 	}
 	s.row, s.left = s.row+rows, s.left-int64(rows)
-	if b.columns == nil {
-		b.columns = make([]Cells, len(s.leaves))
+	s.stored.read.Store(int64(float64(s.stored.size) * float64(s.row) / float64(s.file.NumRows())))
+	if b.owner != s {
+		b.own, b.owner = make([]Cells, len(s.leaves)), s
 	}
 	var jobs []func() error
 	for c, reader := range s.readers {
 		if reader != nil {
 			jobs = append(jobs, func() error {
-				return decoding(s.table.Path, func() error {
-					return readCells(&b.columns[c], reader, rows, valueFormat(s.leaves[c].Node.Type()))
+				return decoding(s.stored.Path, func() error {
+					return readCells(&b.own[c], reader, rows, s.leaves[c].Node.Type())
 				})
 			})
 		}
@@ -124,7 +120,7 @@ func (s *parquetSource) nextGroup(columns []int) error {
 	if s.group == len(s.file.RowGroups()) {
 		return io.EOF
 	}
-	return decoding(s.table.Path, func() error {
+	return decoding(s.stored.Path, func() error {
 		group := s.file.RowGroups()[s.group]
 		s.group, s.left = s.group+1, group.NumRows()
 		s.readers = make([]parquet.ColumnChunkValueReader, len(s.leaves))
@@ -144,8 +140,8 @@ func (s *parquetSource) closeReaders() {
 	s.readers = nil
 }
 
-func readCells(cells *Cells, reader parquet.ValueReader, rows int, format appendValue) error {
-	text, spans := cells.text[:0], cells.spans[:0]
+func readCells(cells *Cells, reader parquet.ValueReader, rows int, kind parquet.Type) error {
+	text, spans, format := cells.text[:0], cells.spans[:0], valueFormat(kind)
 	values := make([]parquet.Value, 1024)
 	for len(spans) < rows {
 		n, err := reader.ReadValues(values[:min(len(values), rows-len(spans))])
@@ -163,6 +159,6 @@ func readCells(cells *Cells, reader parquet.ValueReader, rows int, format append
 			return fmt.Errorf("%d cells hold more than 4 GB", rows)
 		}
 	}
-	*cells = Cells{text, spans, 1}
+	*cells = Cells{text, spans, 1, !holdsText(kind)}
 	return nil
 }

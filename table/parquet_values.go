@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -50,6 +51,15 @@ func valueFormat(t parquet.Type) appendValue {
 	return appendPhysical
 }
 
+func holdsText(t parquet.Type) bool {
+	if logical := t.LogicalType(); logical != nil {
+		if _, decimal := logical.Value.(*format.DecimalType); decimal {
+			return false
+		}
+	}
+	return t.Kind() == parquet.ByteArray || t.Kind() == parquet.FixedLenByteArray
+}
+
 func appendPhysical(text []byte, v parquet.Value) []byte {
 	switch v.Kind() {
 	case parquet.Boolean:
@@ -67,10 +77,15 @@ func appendPhysical(text []byte, v parquet.Value) []byte {
 	case parquet.Double:
 		return appendFloat(text, v.Double(), 64, 1<<53)
 	}
-	if !utf8.Valid(v.ByteArray()) {
-		return hex.AppendEncode(text, v.ByteArray())
+	return appendText(text, v.ByteArray())
+}
+
+// appendText writes binary values, such as packed addresses and hashes, in hexadecimal.
+func appendText(text, value []byte) []byte {
+	if !utf8.Valid(value) || bytes.IndexByte(value, 0) >= 0 {
+		return hex.AppendEncode(text, value)
 	}
-	return append(text, v.ByteArray()...)
+	return append(text, value...)
 }
 
 func appendInstant(text []byte, seconds, nanoseconds int64) []byte {

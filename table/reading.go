@@ -29,11 +29,11 @@ type styles struct {
 	meaning [2]string
 }
 
-func parseColumn[T comparable](b *Batch, column int, parse func([]byte) reading[T], problem, fix string) (Typed[T], error) {
+func parseColumn[T comparable](b *Batch, column int, parse func(cells *Cells, row int) reading[T], problem, fix string) (Typed[T], error) {
 	cells := b.Column(column)
 	typed := Typed[T]{values: [2][]T{make([]T, b.Len())}}
 	for row := range b.Len() {
-		r := parse(cells.At(row))
+		r := parse(cells, row)
 		if r.fits[0] != r.fits[1] {
 			style := 0
 			if r.fits[1] {
@@ -44,7 +44,9 @@ func parseColumn[T comparable](b *Batch, column int, parse func([]byte) reading[
 			}
 			r = either(r.value[style], true)
 		} else if !r.fits[0] {
-			return typed, b.Fault(row, column, problem, fix)
+			if err := b.Reject(row, column, problem, fix); err != nil {
+				return typed, err
+			}
 		}
 		if typed.differ == nil && r.value[0] != r.value[1] && r.value[0] == r.value[0] { // NaN marks a missing number
 			typed.differ = b.Fault(row, column, "", "")
@@ -61,7 +63,11 @@ func parseColumn[T comparable](b *Batch, column int, parse func([]byte) reading[
 // The user's choice, if any, must be that style; usual, if not -1, breaks a tie.
 func settle[T comparable](parts []Typed[T], s styles, choice string, usual int) ([]T, error) {
 	var all Typed[T]
+	later := 1 // the style that shows itself last, and takes the blame for a clash
 	for _, part := range parts {
+		if all.only[0] == nil && (all.only[1] != nil || part.only[0] != nil && part.only[1] != nil && part.only[1].Line < part.only[0].Line) {
+			later = 0
+		}
 		for _, pair := range [][2]**Error{{&all.only[0], &part.only[0]}, {&all.only[1], &part.only[1]}, {&all.differ, &part.differ}} {
 			if *pair[0] == nil {
 				*pair[0] = *pair[1]
@@ -70,7 +76,7 @@ func settle[T comparable](parts []Typed[T], s styles, choice string, usual int) 
 	}
 	style := usual
 	for i := range 2 {
-		if all.only[i] != nil && (choice == s.options[1-i] || all.only[1-i] != nil && all.only[1-i].Line < all.only[i].Line) {
+		if all.only[i] != nil && (choice == s.options[1-i] || all.only[1-i] != nil && i == later) {
 			return nil, s.clash(all.only[i], i, all.only[1-i])
 		}
 		if all.only[i] != nil || choice == s.options[i] {
@@ -105,7 +111,7 @@ func (s styles) clash(cell *Error, style int, other *Error) error {
 // isMissing recognises the usual ways to leave a number or a time out.
 func isMissing(cell []byte) bool {
 	switch string(cell) {
-	case "", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "none", "NaN", "nan", "NaT", `\N`, "<NA>":
+	case "", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "none", "NaN", "nan", "NaT", `\N`, "<NA>", "(null)":
 		return true
 	}
 	return false

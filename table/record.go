@@ -10,9 +10,10 @@ import (
 // except that a quote inside an unquoted cell (5" screen) is an ordinary
 // character. encoding/csv, which copies every row, is its twin in the tests.
 type dialect struct {
-	delimiter byte
+	delimiter byte // a space stands for any run of spaces and tabs
 	newline   byte // '\n', or '\r' in files from old Macs
 	padded    bool // cells are typed with spaces around them: a, b, c
+	comments  bool // a line that starts with # or % is blank
 }
 
 // A recordFault says why a record is not well formed.
@@ -28,6 +29,10 @@ const (
 // the next one starts and how many lines this one took. Doubled quotes are
 // undone in place.
 func (d dialect) record(text []byte, at int, cells []span) (_ []span, next, lines int, fault recordFault) {
+	if d.delimiter == ' ' {
+		cells, next = d.spacedRecord(text, at, cells)
+		return cells, next, 1, noFault
+	}
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	delimiters, newlines := ones*uint64(d.delimiter), ones*uint64(d.newline)
 	lines = 1
@@ -76,6 +81,38 @@ func (d dialect) record(text []byte, at int, cells []span) (_ []span, next, line
 	}
 }
 
+// spacedRecord is record for cells between blanks. A cell may be in quotes, and one
+// in braces takes the rest of the line, as in networkx's a b {'weight': 2}.
+func (d dialect) spacedRecord(text []byte, at int, cells []span) (_ []span, next int) {
+	end := len(text)
+	if found := bytes.IndexByte(text[at:], d.newline); found >= 0 {
+		end = at + found
+	}
+	for first := len(cells); at < end; at++ {
+		lo := at
+		switch c := text[at]; {
+		case c <= ' ':
+			continue
+		case d.comments && len(cells) == first && (c == '#' || c == '%'):
+			at = end
+			continue
+		case c == '{' && len(cells) == first+2:
+			at += len(bytes.TrimSpace(text[at:end]))
+		case c == '"':
+			if closing := bytes.IndexByte(text[at+1:end], '"'); closing >= 0 {
+				at += 1 + closing
+				cells = append(cells, span{uint32(lo + 1), uint32(at)})
+				continue
+			}
+		}
+		for at < end && text[at] > ' ' {
+			at++
+		}
+		cells = append(cells, span{uint32(lo), uint32(at)})
+	}
+	return cells, min(end+1, len(text))
+}
+
 func skipSpaces(text []byte, at int) int {
 	for at < len(text) && text[at] == ' ' {
 		at++
@@ -99,6 +136,9 @@ func closingQuote(text []byte, opening int) (closing int, doubled bool) {
 
 // wholeRecords is the length of the whole records with which text starts.
 func (d dialect) wholeRecords(text []byte) int {
+	if d.delimiter == ' ' {
+		return bytes.LastIndexByte(text, d.newline) + 1
+	}
 	whole := 0
 	for at := 0; ; {
 		quote := bytes.IndexByte(text[at:], '"')

@@ -55,7 +55,7 @@ func TestRawCSVAndJSONLinesAreExact(t *testing.T) {
 	testkit.Contains(t, string(testkit.Must(os.ReadFile(path))), `{"node":"=1+1","community":0,"a":null}`+"\n", `"two\nlines"`)
 	var b strings.Builder
 	sheet.Raw = true
-	testkit.Must(sheet.WriteCSV(t.Context(), &b))
+	testkit.Must(sheet.Write(t.Context(), &b, "csv"))
 	testkit.Contains(t, b.String(), "\n=1+1,0,\n")
 }
 
@@ -75,7 +75,7 @@ func TestParquetTypesReadAsTheirText(t *testing.T) {
 	if err := parquet.WriteFile(path, rows, parquet.MaxRowsPerRowGroup(25_000)); err != nil {
 		t.Fatal(err)
 	}
-	table := testkit.Must(Open(path, Options{}))
+	table := testkit.Must(Open(t.Context(), path, Options{}))
 	defer table.Close()
 	got := testkit.Must(table.Rows(t.Context(), 0, 1, 2, 3, 4, 5))
 	want := Row{40_000, []string{"18446744073709551615", "12345", "-12.50", "2024-03-04", "2024-03-04T15:30:00Z", ""}}

@@ -18,7 +18,7 @@ import (
 
 // readAll returns the header and then every row, with the rows' lines.
 func readAll(t testing.TB, path string, options Options) (cells [][]string, lines []int, err error) {
-	table, err := Open(path, options)
+	table, err := Open(t.Context(), path, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -31,7 +31,7 @@ func readAll(t testing.TB, path string, options Options) (cells [][]string, line
 	return cells, lines, err
 }
 
-func zip(text string) string {
+func gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
 	w.Write([]byte(text))
@@ -48,7 +48,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF and a mark": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16":          testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
-		"gzip":            zip(clean),
+		"gzip":            gzipped(clean),
 		"tabs":            "user\tcity\tn\n007\t北京\t1\nb\tx, y\t2\n",
 		"semicolons":      "sep=;\nuser;city;n\n007;北京;1\nb;x, y;2\n",
 		"title":           "Accounts report\nMarch,,\n\n" + clean,
@@ -80,17 +80,17 @@ func TestSparseRowsAreNotTitles(t *testing.T) {
 func TestBrokenFilesNameTheLine(t *testing.T) {
 	long := "a,b\n" + strings.Repeat("1234567,1234567\n", 200_000)
 	for content, parts := range map[string][]string{
-		"":                                   {"is empty"},
-		"a,b\n1,2\n3\n4,5\n":                 {":3:", `"3"`, "has 1 cells"},
-		"a,b\n\"x\ny\",2\n3,4,5\n":           {":4:", `"3,4,5"`, "quotes"},
-		"a,b\n1,2\n\"3,4\n5,6\n":             {":3:", "never closed"},
-		"a,b\n\"1\"x,2\n":                    {":2:", "after a closing quote"},
-		"a,b\n4111111111111111,2,3\n":        {"411111******1111"},
-		long + "1\n" + long[4:] + "2\n":      {":200002:", `"1"`},
-		zip(long)[:len(zip(long))-20]:        {"cut short"},
-		"PK\x03\x04":                         {"workbook"},
-		"PAR1 and nothing else":              {"damaged"},
-		"a,b\n\"" + strings.Repeat(long, 12): {":2:", "more than 16 MB"},
+		"":                                    {"is empty"},
+		"a,b\n1,2\n3\n4,5\n":                  {":3:", `"3"`, "has 1 cells"},
+		"a,b\n\"x\ny\",2\n3,4,5\n":            {":4:", `"3,4,5"`, "quotes"},
+		"a,b\n1,2\n\"3,4\n5,6\n":              {":3:", "never closed"},
+		"a,b\n\"1\"x,2\n":                     {":2:", "after a closing quote"},
+		"a,b\n4111111111111111,2,3\n":         {"411111******1111"},
+		long + "1\n" + long[4:] + "2\n":       {":200002:", `"1"`},
+		gzipped(long)[:len(gzipped(long))-20]: {"cut short"},
+		"PK\x03\x04":                          {"damaged"},
+		"PAR1 and nothing else":               {"damaged"},
+		"a,b\n\"" + strings.Repeat(long, 12):  {":2:", "more than 16 MB"},
 	} {
 		_, _, err := readAll(t, testkit.File(t, "t.csv", content), Options{})
 		testkit.Fails(t, err, append(parts, "t.csv")...)
@@ -125,9 +125,9 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 			t.Fatalf("a row on line %d is said to be on %d", want, line)
 		}
 	}
-	hashed := testkit.Must(OpenHashed(path, Options{}))
+	hashed := testkit.Must(Open(t.Context(), path, Options{Hash: true}))
 	defer hashed.Close()
-	if hashed.Rows(t.Context(), 0); hashed.SHA256() != sum {
+	if hashed.Rows(t.Context(), 0); hashed.Parts[0].SHA256 != sum {
 		t.Error("wrong hash")
 	}
 }

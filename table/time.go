@@ -56,10 +56,12 @@ func (c Clock) Format(t Time) string {
 var dateStyles = styles{"--date-order", [2]string{"dmy", "mdy"}, [2]string{"the day first", "the month first"}}
 
 // Until its whole column has been seen, a small number may be a step, a date
-// such as 20240304 or a 0 for "none". It is held at this distance from all dates.
+// such as 20240304 or a 0 for "none". It is held at this distance from all dates,
+// and as finely as if it counted days.
 const (
 	stepOffset Time = 1 << 60
 	stepLimit       = 1e8
+	perStep         = 86400_000
 )
 
 func isStep(t Time) bool { return t != NoTime && t > stepOffset/2 }
@@ -75,7 +77,8 @@ type Times struct {
 // Times parses a column of the batch: dates in the usual spellings, Unix times
 // from seconds to nanoseconds, or step numbers. A time with no zone is UTC.
 func (b *Batch) Times(column int) (times Times, err error) {
-	times.typed, err = parseColumn(b, column, parseTime, "is not a time",
+	parse := func(cells *Cells, row int) reading[Time] { return parseTime(cells.At(row)) }
+	times.typed, err = parseColumn(b, column, parse, "is not a time",
 		"write it like 2024-03-04 15:30:00, as a Unix time or as a step number")
 	for row, t := range times.typed.values[0] {
 		if !isStep(t) {
@@ -104,17 +107,20 @@ func (t *Table) Times(parts []Times) ([]Time, Clock, error) {
 	}
 	times, err := settle(typed, dateStyles, t.options.DateOrder, -1)
 	calendar, clock := all.step == nil && (all.dates || all.codes), NoClock
+	days := !calendar && areSpreadsheetDays(times)
 	for i, t := range times {
-		if isStep(t) && calendar {
+		switch {
+		case !isStep(t):
+		case calendar:
 			times[i], _ = compactDate(t)
-		} else if isStep(t) {
-			times[i], clock = t-stepOffset, Steps
+		case days:
+			times[i], clock = (t-stepOffset-spreadsheetEpoch*perStep+500)/1000*1000, Calendar
+		default:
+			times[i], clock = Time(math.Round(float64(t-stepOffset)*1000/perStep)), Steps
 		}
 	}
 	if calendar {
 		times, clock = asCompactHours(times), Calendar
-	} else if clock == Steps && fromSpreadsheetDays(times) {
-		clock = Calendar
 	}
 	return times, clock, err
 }
@@ -126,7 +132,7 @@ func IsTime(cell string) bool {
 }
 
 func compactDate(step Time) (Time, bool) {
-	if n := int64(step-stepOffset) / 1000; n >= 1900_00_00 {
+	if n := int64(step-stepOffset) / perStep; n >= 1900_00_00 {
 		return compactTime(strconv.AppendInt(make([]byte, 0, 8), n, 10))
 	}
 	return NoTime, false
@@ -146,19 +152,14 @@ func compactTime(digits []byte) (Time, bool) {
 	return c.time()
 }
 
-// fromSpreadsheetDays turns steps into dates if all of them are a spreadsheet's
-// day numbers for the years 2000 to 2050. True steps start near 0.
-func fromSpreadsheetDays(times []Time) bool {
-	const year1970, year2000, year2050 = 25569_000, 36526_000, 54789_000 // in thousandths of a day
-	if slices.ContainsFunc(times, func(t Time) bool { return t != NoTime && (t < year2000 || t > year2050) }) {
-		return false
-	}
-	for i, t := range times {
-		if t != NoTime {
-			times[i] = (t - year1970) * 86400
-		}
-	}
-	return true
+// spreadsheetEpoch is a spreadsheet's number for 1 January 1970.
+const spreadsheetEpoch = 25569
+
+// areSpreadsheetDays reports whether all the steps are a spreadsheet's day numbers
+// for the years 2000 to 2050. True steps start near 0.
+func areSpreadsheetDays(steps []Time) bool {
+	const year2000, year2050 = stepOffset + 36526*perStep, stepOffset + 54789*perStep
+	return !slices.ContainsFunc(steps, func(t Time) bool { return t != NoTime && (t < year2000 || t > year2050) })
 }
 
 // asCompactHours rereads a column of Unix times in the 2030s if every one of them is also an hour such as 2024030415.
@@ -206,7 +207,7 @@ func parseTime(cell []byte) reading[Time] {
 // numericTime tells the unit by the size: in any of them, real dates are far apart.
 func numericTime(x float64) (Time, bool) {
 	if math.Abs(x) < stepLimit {
-		return stepOffset + Time(math.Round(1000*x)), true
+		return stepOffset + Time(math.Round(perStep*x)), true
 	}
 	for _, milliseconds := range []float64{x * 1e3, x, x / 1e3, x / 1e6} {
 		if math.Abs(milliseconds) < 1e3*stepLimit*1e3 {

@@ -10,7 +10,7 @@ import (
 )
 
 func column(t *testing.T, options Options, cells string) *Table {
-	table := testkit.Must(Open(testkit.File(t, "t.csv", "id\tx\n1\t"+strings.ReplaceAll(cells, "|", "\n1\t")+"\n"), options))
+	table := testkit.Must(Open(t.Context(), testkit.File(t, "t.csv", "id\tx\n1\t"+strings.ReplaceAll(cells, "|", "\n1\t")+"\n"), options))
 	t.Cleanup(table.Close)
 	return table
 }

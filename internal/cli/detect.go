@@ -102,7 +102,7 @@ func (f *detectFlags) run(j *job, args []string) error {
 	sheet := graphio.PartitionSheet(in.Graph.IDs, result.Partition, result.Levels...)
 	var guarded int
 	if sheet.Raw = f.rawCSV; f.output == "" {
-		guarded, err = sheet.WriteCSV(j.ctx, j.out)
+		guarded, err = sheet.Write(j.ctx, j.out, "csv")
 	} else {
 		guarded, err = sheet.Save(j.ctx, f.output)
 	}

@@ -66,7 +66,8 @@ func (f *tableFlags) load(paths []string) (*event.Config, error) {
 		t.SkipBlankAccounts = t.SkipBlankAccounts || f.skipBlanks
 	}
 	config.Allow = cmp.Or(f.allow, config.Allow)
-	return config, event.Share(f.roles, config.Tables[listed:])
+	event.Share(f.roles, config.Tables[listed:])
+	return config, nil
 }
 
 func (f *tableFlags) readAllowed(j *job, config *event.Config) ([]event.Allowed, error) {

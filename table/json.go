@@ -1,0 +1,288 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/tidwall/gjson"
+)
+
+// jsonSource reads one object a line. Each key is a column, and the keys of an
+// inner object are columns such as device.id. Lists are no columns, as in Parquet.
+type jsonSource struct {
+	Header
+	blocks blocks
+	places map[string]int
+	keys   []string
+}
+
+func isJSON(head []byte) bool {
+	// Braces alone do not do: a list of GUIDs starts with one too.
+	start := bytes.Join(bytes.Fields(head[:min(len(head), 200)]), nil)
+	start = bytes.TrimPrefix(start, []byte("["))
+	return bytes.HasPrefix(start, []byte(`{"`)) || bytes.HasPrefix(start, []byte(`{}`))
+}
+
+// openJSON goes over the whole file for its keys, since any line may bring a new one.
+func openJSON(f *File, head []byte) (*jsonSource, error) {
+	first, _, whole := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
+	if first[0] == '[' || whole && !bytes.HasSuffix(bytes.TrimSpace(first), []byte("}")) {
+		f = f.derive(f.writeJSONLines)
+	}
+	s := &jsonSource{blocks: blocks{file: f, newline: '\n'}, places: map[string]int{}}
+	// A table of no columns, whose batches are whole blocks.
+	keys := &Table{Name: shortName(f.Path), Parts: []*Part{{file: f, source: jsonBlocks{s}}}}
+	found, err := Preview(f.ctx, keys, nil, s.findKeys)
+	if err != nil {
+		return nil, err
+	}
+	lists := s.chooseColumns(slices.Concat(found...))
+	if len(s.Columns) > MaxColumns {
+		return nil, tooManyColumns(f.Path, 0)
+	}
+	if err := s.noteLists(f.Path, lists); err != nil {
+		return nil, err
+	}
+	return s, sampleSource(f, s)
+}
+
+// chooseColumns takes every key that ever holds a plain value, or only ever null. It returns the other keys.
+func (s *jsonSource) chooseColumns(keys []jsonKey) (lists []string) {
+	holds := map[jsonKey]bool{}
+	for _, key := range keys {
+		holds[key] = true
+	}
+	for _, key := range keys {
+		if _, taken := s.places[key.name]; holds[jsonKey{key.name, jsonList}] && !holds[jsonKey{key.name, jsonPlain}] {
+			lists = append(lists, key.name)
+		} else if !taken {
+			s.places[key.name], s.keys, s.Columns = len(s.keys), append(s.keys, key.name), append(s.Columns, strings.TrimSpace(key.name))
+		}
+	}
+	slices.Sort(lists)
+	return slices.Compact(lists)
+}
+
+// writeJSONLines rewrites an array of objects, or objects that span lines, as one a line.
+func (f *File) writeJSONLines(w io.Writer) error {
+	stream, err := f.decoded()
+	if err != nil {
+		return err
+	}
+	limited := &io.LimitedReader{R: stream, N: MaxRowBytes}
+	buffered := bufio.NewReader(limited)
+	start, _ := buffered.Peek(200)
+	decoder, out, inArray := json.NewDecoder(buffered), bufio.NewWriter(w), bytes.HasPrefix(bytes.TrimSpace(start), []byte("["))
+	if inArray {
+		decoder.Token()
+	}
+	var value json.RawMessage
+	var line bytes.Buffer
+	row := 1
+	for ; err == nil && decoder.More(); row++ {
+		if limited.N, err = MaxRowBytes, decoder.Decode(&value); err == nil {
+			line.Reset()
+			json.Compact(&line, value)
+			_, err = out.Write(append(line.Bytes(), '\n'))
+		}
+	}
+	if err != nil {
+		row--
+	} else if _, err = decoder.Token(); inArray && err == nil {
+		_, err = decoder.Token()
+	} else if inArray && err == io.EOF {
+		err = io.ErrUnexpectedEOF
+	}
+	if err == io.EOF {
+		return out.Flush()
+	}
+	if _, ours := err.(*Error); ours || f.ctx.Err() != nil {
+		return err
+	}
+	return &Error{File: f.Path, Problem: fmt.Sprintf("is not well-formed JSON, or has an object of over %d MB, at object %d", MaxRowBytes>>20, row), Fix: "export it as JSON Lines, one object a line"}
+}
+
+// jsonBlocks is the source before its columns are known.
+type jsonBlocks struct{ *jsonSource }
+
+func (jsonBlocks) split(*Batch) error { return nil }
+
+type jsonKey struct {
+	name string
+	kind jsonKind
+}
+
+type jsonKind int
+
+const (
+	jsonPlain jsonKind = iota
+	jsonNull
+	jsonList
+)
+
+func kindOf(value gjson.Result) jsonKind {
+	switch value.Type {
+	case gjson.Null:
+		return jsonNull
+	case gjson.JSON:
+		return jsonList
+	}
+	return jsonPlain
+}
+
+// findKeys lists the keys of a block in the order met. Lines that are not well formed are left to split.
+func (s *jsonSource) findKeys(b *Batch) (keys []jsonKey, err error) {
+	if err := s.blocks.checkEncoding(b.text, b.firstLine); err != nil {
+		return nil, err
+	}
+	seen, next := map[jsonKey]int{}, 0
+	for line := range bytes.Lines(b.text) {
+		if next = 0; nestsTooDeep(line) {
+			continue
+		}
+		valid := false // checked only where a line brings a new key
+		eachValue("", gjson.Parse(borrow(line)), func(name string, value gjson.Result) {
+			key := jsonKey{name, kindOf(value)}
+			if next >= 0 && next < len(keys) && keys[next] == key { // most lines repeat the keys of the last
+				next++
+			} else if at, ok := seen[key]; ok && next >= 0 {
+				next = at + 1
+			} else if valid = valid || next >= 0 && checkJSON(line) == ""; valid {
+				key.name = strings.Clone(name)
+				seen[key], keys, next = len(keys), append(keys, key), len(keys)+1
+			} else {
+				next = -1
+			}
+		})
+		if len(keys) > MaxColumns {
+			return nil, tooManyColumns(s.blocks.file.Path, 0)
+		}
+	}
+	return keys, nil
+}
+
+// borrow views bytes as a string, which must not outlive them.
+func borrow(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+func eachValue(prefix string, object gjson.Result, visit func(name string, value gjson.Result)) {
+	const longestName = 1000 // every inner key repeats it
+	object.ForEach(func(key, value gjson.Result) bool {
+		if value.IsObject() && len(prefix)+len(key.Str) < longestName {
+			eachValue(prefix+key.Str+".", value, visit)
+		} else {
+			visit(prefix+key.Str, value)
+		}
+		return true
+	})
+}
+
+// checkJSON says what is wrong with a line, if anything.
+func checkJSON(line []byte) (problem string) {
+	if nestsTooDeep(line) { // the validator recurses
+		return fmt.Sprintf("is nested more than %d deep", MaxNesting)
+	}
+	if line = bytes.TrimSpace(line); len(line) == 0 || line[0] != '{' || !gjson.ValidBytes(line) {
+		return "is not a JSON object"
+	}
+	return ""
+}
+
+func nestsTooDeep(line []byte) bool {
+	if len(line) <= MaxNesting || bytes.Count(line, []byte("{"))+bytes.Count(line, []byte("[")) <= MaxNesting {
+		return false
+	}
+	for at, depth, quoted := 0, 0, false; at < len(line); at++ {
+		switch c := line[at]; {
+		case c == '\\':
+			at++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '}' || c == ']'):
+			depth--
+		case !quoted && (c == '{' || c == '['):
+			if depth++; depth > MaxNesting {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *jsonSource) header() *Header { return &s.Header }
+
+func (s *jsonSource) begin(last bool) error { return s.blocks.rewind(position{0, 1}, last) }
+
+func (s *jsonSource) fetch(_ context.Context, b *Batch) error {
+	// A short line still takes a cell for every column, so wide tables get small blocks.
+	return s.blocks.next(b, blockBytes/(1+len(b.wanted)/100), func(text []byte) int { return bytes.LastIndexByte(text, '\n') + 1 })
+}
+
+func (s *jsonSource) split(b *Batch) (err error) {
+	slots := slices.Repeat([]int{-1}, len(s.keys))
+	for slot, c := range b.wanted {
+		slots[c] = slot
+	}
+	b.spans, b.values = b.spans[:0], append(b.values[:0], 0) // so that no value has the span of an absent one
+	number := b.firstLine - 1
+	for line := range bytes.Lines(b.text) {
+		if number++; len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		problem, fix, start := checkJSON(line), "write one object a line", len(b.spans)
+		if problem == "" {
+			b.spans = append(b.spans, make([]span, len(b.wanted))...)
+			problem, fix = s.splitLine(b, line, slots, b.spans[start:])
+		}
+		if problem == "" {
+			b.Lines = append(b.Lines, int32(number))
+			continue
+		}
+		row := string(bytes.TrimSpace(line))
+		b.spans = b.spans[:start]
+		if err = b.rejectLine(&Error{File: s.blocks.file.Path, Line: number, Value: row, Problem: problem, Fix: fix + orReject}, row); err != nil {
+			break
+		}
+	}
+	b.own, b.owner = append(b.own[:0], make([]Cells, len(s.keys))...), s
+	for slot, c := range b.wanted {
+		b.own[c] = Cells{b.values, b.spans[min(slot, len(b.spans)):], len(b.wanted), true}
+	}
+	return err
+}
+
+func (s *jsonSource) splitLine(b *Batch, line []byte, slots []int, cells []span) (problem, fix string) {
+	next := 0
+	eachValue("", gjson.Parse(borrow(line)), func(name string, value gjson.Result) {
+		c, isColumn := next, true
+		if c >= len(s.keys) || s.keys[c] != name {
+			c, isColumn = s.places[name]
+		}
+		if next = c + 1; !isColumn || slots[c] < 0 {
+			return
+		}
+		text := value.Raw
+		switch value.Type {
+		case gjson.JSON:
+			problem, fix = "has a list under "+name+", where other lines have one value", "write one line for each item"
+		case gjson.String:
+			text, b.values = value.Str, append(b.values, '"')
+		case gjson.Number:
+			text, b.values = strings.TrimSuffix(text, ".0"), append(b.values, 0) // data frames turn ids into floats
+		case gjson.Null:
+			text = ""
+		}
+		if cells[slots[c]] != (span{}) {
+			problem, fix = "has the key "+name+" twice", "keep one"
+		}
+		b.values = append(b.values, text...)
+		cells[slots[c]] = span{uint32(len(b.values) - len(text)), uint32(len(b.values))}
+	})
+	return problem, fix
+}

@@ -1,0 +1,125 @@
+package table
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/ringfinder/ringfinder/internal/database"
+)
+
+// MaxParts is the most files in one table.
+const MaxParts = 100_000
+
+// location is what a path stands for.
+type location struct {
+	path, name string // for people
+	inner      string // what follows #: a sheet, or a table of a database
+	server     *database.Address
+	files      []string
+	root       string // the folder of the files, if they are parts
+}
+
+// Redact is a path as it may be shown and stored: a database's address loses its password.
+func Redact(path string) string { return database.Redact(path) }
+
+// LocalPath turns an address such as sqlite:shop.db into the path of its file. Other paths stay as they are.
+func LocalPath(path string) string {
+	if file, ok := database.SQLiteFile(path); ok {
+		return file
+	}
+	return path
+}
+
+// IsLocal reports whether the path is one of the file system, and so may be relative to a folder.
+func IsLocal(path string) bool { return path != Stdin && !database.IsAddress(path) }
+
+// IsOneFile reports whether OpenFile can open the path, as against a folder, a glob, a sheet or a server.
+func IsOneFile(path string) bool {
+	info, err := os.Stat(path)
+	return path == Stdin || err == nil && !info.IsDir()
+}
+
+// Files lists the files that Open would read. It lists none where Open would fail to find any.
+func Files(path string) []string {
+	where, _ := locate(path)
+	return where.files
+}
+
+func locate(path string) (where location, err error) {
+	if path == Stdin {
+		return location{path: stdinName, name: stdinName, files: []string{Stdin}}, nil
+	}
+	if path = LocalPath(path); database.IsAddress(path) {
+		if where.server, err = database.Parse(path); err != nil {
+			return where, &Error{File: Redact(path), Problem: err.Error()}
+		}
+		where.path, where.name, where.inner = Redact(path), where.server.Database, where.server.Table
+		return where, nil
+	}
+	where.path = path
+	if at := strings.Index(filepath.Base(path), "#"); at > 0 && !exists(path) {
+		at = lastHashAfterFile(path, len(path)-len(filepath.Base(path))+at)
+		path, where.inner = path[:at], path[at+1:]
+	}
+	where.name = shortName(path)
+	switch info, statErr := os.Stat(path); {
+	case statErr == nil && info.IsDir():
+		err = where.expand(path, "**")
+	case statErr != nil && strings.ContainsAny(path, "*?[{") && Redact(path) == path:
+		root, pattern := doublestar.SplitPattern(filepath.ToSlash(path))
+		where.name = filepath.ToSlash(filepath.Join(shortName(root), pattern))
+		err = where.expand(filepath.FromSlash(root), pattern)
+	default:
+		where.files = []string{path}
+	}
+	return where, err
+}
+
+// lastHashAfterFile picks the # that ends the file's name, which may hold one itself.
+func lastHashAfterFile(path string, first int) int {
+	for at := len(path) - 1; at > first; at-- {
+		if path[at] == '#' && exists(path[:at]) {
+			return at
+		}
+	}
+	return first
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func shortName(path string) string { return filepath.Base(path) }
+
+// expand lists the files under root that match, but for what tools leave beside data.
+func (l *location) expand(root, pattern string) error {
+	l.root = root
+	err := doublestar.GlobWalk(os.DirFS(root), pattern, func(name string, _ fs.DirEntry) error {
+		// An underscore before a name that the pattern spells out is meant.
+		if !slices.ContainsFunc(strings.Split(name, "/"), func(element string) bool {
+			return isAside(element) && !strings.Contains("/"+pattern, "/"+element[:1])
+		}) {
+			l.files = append(l.files, filepath.Join(root, filepath.FromSlash(name)))
+		}
+		if len(l.files) > MaxParts {
+			return &Error{File: l.path, Problem: fmt.Sprintf("has more than %d files", MaxParts), Fix: "merge them, or choose fewer"}
+		}
+		return nil
+	}, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+	switch slices.Sort(l.files); {
+	case err == doublestar.ErrBadPattern:
+		return &Error{File: l.path, Problem: "is no file, and no valid pattern", Fix: "close its brackets"}
+	case err != nil:
+		return unreadable(l.path, err)
+	case len(l.files) == 0:
+		return &Error{File: l.path, Problem: "has no file to read", Fix: "check the folder or the pattern; names that start with . or _ are passed over"}
+	}
+	return nil
+}
