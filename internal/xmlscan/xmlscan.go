@@ -37,6 +37,7 @@ type Scanner struct {
 	stream io.Reader
 	ended  bool
 	buffer []byte
+	lexed  []byte // a copy for the lexer, which overwrites the line ends in attributes
 	input  *parse.Input
 	lexer  *xml.Lexer
 	err    error
@@ -184,13 +185,14 @@ func (s *Scanner) refill() {
 		s.fail("starts a tag or a text of more than %d MB", MaxTokenBytes>>20)
 	}
 	limit := len(s.buffer) + max(block, len(s.buffer))
-	for s.buffer = slices.Grow(s.buffer, limit+1-len(s.buffer)); len(s.buffer) < limit && !s.ended; {
+	for s.buffer = slices.Grow(s.buffer, limit-len(s.buffer)); len(s.buffer) < limit && !s.ended; {
 		n, err := s.stream.Read(s.buffer[len(s.buffer):limit])
 		if s.buffer, s.ended = s.buffer[:len(s.buffer)+n], err != nil; s.ended && err != io.EOF {
 			s.err = err
 		}
 	}
-	s.input = parse.NewInputBytes(s.buffer)
+	s.lexed = append(slices.Grow(s.lexed[:0], len(s.buffer)+1), s.buffer...) // with room for the lexer's end mark
+	s.input = parse.NewInputBytes(s.lexed)
 	s.lexer = xml.NewLexer(s.input)
 }
 

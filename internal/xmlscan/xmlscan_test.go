@@ -81,6 +81,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 	for document, want := range map[string]string{
 		"<g>\n<n>\n</g>":                  "line 3 closes <g>",
 		"<g>\n<n/>\n":                     "line 3 is the last, but <g> is still open",
+		"<g a='1\n2'>\n</n>":              "line 3 closes <n>",
 		"<g":                              "a tag is still open",
 		"<g>\n<t>R&D</t></g>":             `line 2 has "&D"`,
 		"<g>\n<t>&e;</t></g>":             "no entity",
