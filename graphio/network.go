@@ -4,6 +4,8 @@ package graphio
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/ids"
@@ -18,6 +20,7 @@ type Options struct {
 	Weight               string // the column or edge attribute of weights; by default the one named weight, if any
 	Unweighted           bool   // count every edge as 1
 	NodeID               string // the node attribute that names the nodes, in a format that has them
+	Format               string // one of Formats; by default the content tells
 	Nodes                string // a file of further nodes, which may have no edge
 }
 
@@ -58,8 +61,15 @@ func ReadGraph(ctx context.Context, path string, options Options) (*graph.Graph,
 // Read reads a graph in any of the formats, which the content tells apart, or else as a table of edges.
 func Read(ctx context.Context, path string, options Options) (n *Network, err error) {
 	options.Blanks = true
+	if options.Format != "" && !slices.Contains(Formats, options.Format) {
+		return nil, fmt.Errorf("%q is not a graph format; use %s", options.Format, strings.Join(Formats, ", "))
+	} else if options.Sheet != "" || options.Query != "" {
+		options.Format = edgesFormat
+	}
 	if table.IsOneFile(path) {
 		n, err = readFile(ctx, path, options)
+	} else if options.Format != "" && options.Format != edgesFormat {
+		err = &table.Error{File: path, Problem: "is not one file", Fix: "name one, or leave out --graph-format"}
 	} else {
 		n, err = readEdgeTable(ctx, options, func() (*table.Table, error) { return table.Open(ctx, path, options.Options) })
 	}
@@ -85,7 +95,21 @@ func readFile(ctx context.Context, path string, options Options) (*Network, erro
 		return nil, err
 	}
 	defer file.Close()
-	return readEdgeTable(ctx, options, func() (*table.Table, error) { return file.Table(options.Options) })
+	format, doubt := options.Format, ""
+	head, err := file.Head()
+	if format == "" && err == nil { // a workbook has no head, and the table explains any other failure
+		format, doubt = detect(ctx, path, head)
+	}
+	var n *Network
+	if parser, ok := parsers[format]; ok {
+		n, err = parser.read(ctx, file, declaredEncoding(head), options)
+	} else {
+		n, err = readEdgeTable(ctx, options, func() (*table.Table, error) { return file.Table(options.Options) })
+	}
+	if err == nil && doubt != "" {
+		n.note("%s", doubt)
+	}
+	return n, err
 }
 
 func (n *Network) note(format string, values ...any) {
