@@ -1,6 +1,17 @@
 package graphio
 
-import "github.com/ringfinder/ringfinder/table"
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/table"
+)
 
 // Export is a graph to hand to another tool.
 type Export struct {
@@ -10,3 +21,125 @@ type Export struct {
 	Edges    table.Sheet
 	Directed bool
 }
+
+// ExportFormats lists the formats in which an Export can be saved.
+var ExportFormats = []string{"graphml", "gexf", "neo4j"}
+
+// Write writes the graph as graphml or gexf.
+func (e Export) Write(ctx context.Context, w io.Writer, format string) error {
+	switch format {
+	case "graphml":
+		return e.writeXML(ctx, w, (*xmlWriter).writeGraphML)
+	case "gexf":
+		return e.writeXML(ctx, w, (*xmlWriter).writeGEXF)
+	case "neo4j":
+		return fmt.Errorf("%s is a folder of files, so it needs a path", format)
+	}
+	return fmt.Errorf("%q is not a format for graphs; use %s", format, strings.Join(ExportFormats, ", "))
+}
+
+// Save writes a file, or for neo4j a folder. It returns how many cells of CSV were guarded.
+func (e Export) Save(ctx context.Context, path, format string) (guarded int, err error) {
+	if format == "neo4j" {
+		return e.saveNeo4j(ctx, path)
+	}
+	return 0, table.Create(path, func(w io.Writer) error { return e.Write(ctx, w, format) })
+}
+
+// Export lists the distinct edges of g, which must have the network's nodes. The
+// nodes have the given columns, and then their own attributes.
+func (n *Network) Export(g *graph.Graph, nodeColumns ...table.Column) Export {
+	columns := append([]table.Column{table.Bytes("id", func(u int) []byte { return n.Nodes.Bytes(int32(u)) })}, nodeColumns...)
+	for _, a := range n.Attributes {
+		columns = append(columns, a.column())
+	}
+	sources, places := make([]int32, 0, g.EdgeCount()), make([]int64, 0, g.EdgeCount())
+	for u := range int32(g.Len()) {
+		for at := g.Offsets[u]; at < g.Offsets[u+1]; at++ {
+			if g.Directed || u <= g.Targets[at] {
+				sources, places = append(sources, u), append(places, at)
+			}
+		}
+	}
+	ends := []table.Column{
+		table.Bytes("source", func(e int) []byte { return n.Nodes.Bytes(sources[e]) }),
+		table.Bytes("target", func(e int) []byte { return n.Nodes.Bytes(g.Targets[places[e]]) }),
+	}
+	if g.Weights != nil {
+		ends = append(ends, table.Float("weight", func(e int) float64 { return g.Weights[places[e]] }))
+	}
+	return Export{
+		Nodes:    table.Sheet{Name: "nodes", Rows: g.Len(), Columns: namedApart(columns)},
+		Edges:    table.Sheet{Name: "edges", Rows: len(sources), Columns: ends},
+		Directed: g.Directed,
+	}
+}
+
+// column is of the attribute's kind, unless a value would not survive as a number.
+func (a Attribute) column() table.Column {
+	cell := func(u int) []byte { return a.Values.Bytes(int32(u)) }
+	numeric := a.Kind != table.TextKind
+	for u := 0; u < a.Values.Len() && numeric; u++ {
+		numeric = len(cell(u)) == 0 || survivesAs(a.Kind, cell(u))
+	}
+	if !numeric {
+		return table.Bytes(a.Name, cell)
+	} else if a.Kind == table.IntKind {
+		return table.Int(a.Name, func(u int) int {
+			if len(cell(u)) == 0 {
+				return table.Absent
+			}
+			n, _ := strconv.Atoi(string(cell(u)))
+			return n
+		})
+	}
+	return table.Float(a.Name, func(u int) float64 {
+		if len(cell(u)) == 0 {
+			return math.NaN()
+		}
+		x, _ := parseReal(cell(u))
+		return x
+	})
+}
+
+// survivesAs holds whole numbers to their very digits, since they may be codes.
+func survivesAs(kind table.Kind, value []byte) bool {
+	var digits [32]byte
+	if kind == table.IntKind {
+		n, err := strconv.Atoi(string(value))
+		return err == nil && n != table.Absent && string(strconv.AppendInt(digits[:0], int64(n), 10)) == string(value)
+	}
+	x, ok := parseReal(value)
+	return ok && !math.IsInf(x, 0) && (spelledKind(value) != table.IntKind || string(strconv.AppendFloat(digits[:0], x, 'f', -1, 64)) == string(value))
+}
+
+// namedApart adds _2, _3, … to a name that is taken. Case does not count, as in Gephi.
+func namedApart(columns []table.Column) []table.Column {
+	columns, uses := slices.Clone(columns), map[string]int{}
+	for c := range columns {
+		name := columns[c].Name
+		for key := strings.ToLower(name); uses[strings.ToLower(columns[c].Name)] > 0; {
+			uses[key]++
+			columns[c].Name = name + "_" + strconv.Itoa(uses[key])
+		}
+		uses[strings.ToLower(columns[c].Name)] = 1
+	}
+	return columns
+}
+
+// findColumn is the place of the column with that name in any case, or -1.
+func findColumn(columns []table.Column, name string) int {
+	return slices.IndexFunc(columns, func(c table.Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+// takeColumn returns the named column, or nil, and the others.
+func takeColumn(columns []table.Column, name string) (*table.Column, []table.Column) {
+	c := findColumn(columns, name)
+	if c < 0 {
+		return nil, columns
+	}
+	return &columns[c], slices.Concat(columns[:c], columns[c+1:])
+}
+
+// typeNames are the same in GraphML, GEXF and Neo4j.
+var typeNames = [...]string{table.TextKind: "string", table.IntKind: "long", table.FloatKind: "double"}
