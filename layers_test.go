@@ -14,8 +14,8 @@ import (
 var layers = [][]string{
 	{"internal/work", "internal/sorted", "internal/atomicfile", "internal/xmlscan", "internal/database"},
 	{"internal/radix", "internal/testkit"},
-	{"ids", "table"},
-	{"graph", "internal/words"},
+	{"ids", "table", "internal/testkit/testdb"},
+	{"graph", "feature", "internal/words"},
 	{"graphio", "event", "metric", "generate", "method"},
 	{"method/components", "method/modularity", "method/dense", "bench/recipe"},
 	{"link"},
@@ -49,7 +49,7 @@ func TestImportsPointDownward(t *testing.T) {
 			if strings.HasPrefix(imported, module) && layer(imported) >= own {
 				t.Errorf("%s imports %s, which is not below it", paths[0], imported)
 			}
-			if imported == module+"/internal/testkit" {
+			if kit := module + "/internal/testkit"; strings.HasPrefix(imported, kit) && !strings.HasPrefix(paths[0], kit) {
 				t.Errorf("%s imports the test kit outside its tests", paths[0])
 			}
 		}

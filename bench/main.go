@@ -2,6 +2,7 @@
 //
 //	go run ./bench quality
 //	go run ./bench folders FOLDER...
+//	go run ./bench files
 //	go run ./bench speed -python /path/to/the/peers/python
 package main
 
@@ -21,7 +22,7 @@ type settings struct {
 
 func main() {
 	var s settings
-	flags := flag.NewFlagSet("bench quality|folders|speed", flag.ExitOnError)
+	flags := flag.NewFlagSet("bench quality|folders|files|speed", flag.ExitOnError)
 	shared := os.Getenv("RINGFINDER_SHARED")
 	if shared == "" {
 		shared = filepath.Join("..", "shared")
@@ -34,7 +35,7 @@ func main() {
 	flags.IntVar(&s.threads, "threads", 2, "threads of each side")
 	flags.Parse(os.Args[min(2, len(os.Args)):])
 	s.args = flags.Args()
-	commands := map[string]func(context.Context) error{"quality": s.quality, "folders": s.folders, "speed": s.speed, "prepare": s.prepare}
+	commands := map[string]func(context.Context) error{"quality": s.quality, "folders": s.folders, "files": s.files, "file": s.file, "speed": s.speed, "prepare": s.prepare}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		flags.Usage()
 		os.Exit(2)

@@ -31,6 +31,8 @@ func (s *settings) prepare(ctx context.Context) error {
 		{"com-dblp.csv", func(path string) error { return gunzip(s.data("com-dblp/edges.csv.gz"), path) }},
 		{"lfr.csv", func(path string) error { return s.peers("generate", "lfr", "--nodes", "1000000", path).Run() }},
 		{"rmat.csv", func(path string) error { return s.peers("generate", "rmat", "--nodes", "262144", path).Run() }},
+		{"com-dblp-text.csv", func(path string) error { return withTextIDs(ctx, s.scratch("com-dblp.csv"), path) }},
+		{"lfr-text.csv", func(path string) error { return withTextIDs(ctx, s.scratch("lfr.csv"), path) }},
 		{"own-devices.csv", func(path string) error { return saveSignups(ctx, path, false) }},
 		{"one-device.csv", func(path string) error { return saveSignups(ctx, path, true) }},
 		{"tenth.yaml", func(path string) error {
@@ -75,6 +77,22 @@ func gunzip(from, to string) error {
 		}
 		return err
 	})
+}
+
+// withTextIDs copies an edge list, with ids such as user-9e3779b97f4a for its numbers.
+func withTextIDs(ctx context.Context, from, to string) error {
+	rows, err := table.ReadColumns(ctx, from, "source", "target")
+	if err != nil {
+		return err
+	}
+	end := func(name string, c int) table.Column {
+		return idColumn(name, func(row int) int {
+			u, _ := strconv.Atoi(rows[row].Cells[c])
+			return u
+		})
+	}
+	_, err = table.Sheet{Rows: len(rows), Columns: []table.Column{end("source", 0), end("target", 1)}}.Save(ctx, to)
+	return err
 }
 
 // saveSignups writes a million accounts, all on one device or each on its own.

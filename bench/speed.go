@@ -15,6 +15,7 @@ import (
 // measurement is one run, under the names that the peers' driver prints.
 type measurement struct {
 	Seconds    float64 `json:"total_s"`
+	Load       float64 `json:"load_s"`
 	Megabytes  float64 `json:"peak_rss_mb"`
 	Modularity float64 `json:"modularity"`
 }
@@ -45,6 +46,8 @@ func (s *settings) speed(context.Context) error {
 		job, rival  string
 		ours, other side
 	}{
+		{"load, com-dblp with text ids", "Arrow and NetworKit", loading(detect("components", "com-dblp-text.csv")), loading(networkit("components", "com-dblp-text.csv"))},
+		{"load, LFR 1M with text ids", "Arrow and NetworKit", loading(detect("components", "lfr-text.csv")), loading(networkit("components", "lfr-text.csv"))},
 		{"leiden, com-dblp", "NetworKit", detect("leiden", "com-dblp.csv"), networkit("leiden", "com-dblp.csv")},
 		{"leiden, LFR 1M", "NetworKit", detect("leiden", "lfr.csv"), networkit("leiden", "lfr.csv")},
 		{"leiden, R-MAT", "NetworKit", detect("leiden", "rmat.csv"), networkit("leiden", "rmat.csv")},
@@ -75,6 +78,14 @@ func (s *settings) speed(context.Context) error {
 	return nil
 }
 
+// loading counts only the time until the graph is in memory.
+func loading(whole side) side {
+	return func() (measurement, error) {
+		m, err := whole()
+		return measurement{Seconds: m.Load, Megabytes: m.Megabytes}, err
+	}
+}
+
 // alternate runs the sides in turn, so that both meet the same noise, and returns the medians.
 func (s *settings) alternate(sides ...side) ([]measurement, error) {
 	figures := make([][3][]float64, len(sides))
@@ -92,7 +103,7 @@ func (s *settings) alternate(sides ...side) ([]measurement, error) {
 	median := func(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/2] }
 	var medians []measurement
 	for _, f := range figures {
-		medians = append(medians, measurement{median(f[0]), median(f[1]), median(f[2])})
+		medians = append(medians, measurement{Seconds: median(f[0]), Megabytes: median(f[1]), Modularity: median(f[2])})
 	}
 	return medians, nil
 }
@@ -106,11 +117,15 @@ func (s *settings) ours(args ...string) side {
 		if output, err := command.CombinedOutput(); err != nil {
 			return m, fmt.Errorf("%w: %s", err, output)
 		}
-		summary := struct{ Scores *measurement }{&m}
+		summary := struct {
+			Scores  *measurement
+			Seconds struct{ Read float64 }
+		}{Scores: &m}
 		m.Seconds, m.Megabytes = time.Since(start).Seconds(), peakMegabytes(command.ProcessState)
 		text, err := os.ReadFile(summaryPath)
 		if err == nil {
 			err = json.Unmarshal(text, &summary)
+			m.Load = summary.Seconds.Read
 		}
 		return m, err
 	}

@@ -1,15 +1,18 @@
 package event
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/table"
 )
 
+var totalWords = setOf("total", "total:", "totals", "grand total", "sum", "合计", "总计")
+
 // findOddAccounts notes ids that look like mistakes, and sets NoAccounts. It also notices card numbers among them.
 func (r *reader) findOddAccounts() {
-	var padded, ruined, standIns []int32
+	var padded, ruined, standIns, totals []int32
 	var buffer [80]byte
 	long, cards := 0, 0
 	for a := range int32(r.Accounts.Len()) {
@@ -24,7 +27,9 @@ func (r *reader) findOddAccounts() {
 			ruined = append(ruined, a)
 		case len(id) < 20 && (placeholderWords[string(appendLower(buffer[:0], id))] || strings.EqualFold(string(id), "guest")):
 			standIns = append(standIns, a)
-		case isPadded(id):
+		case len(id) < 20 && totalWords[string(appendLower(buffer[:0], id))]:
+			totals = append(totals, a)
+		case table.IsPadded(id):
 			padded = append(padded, a)
 		}
 	}
@@ -35,6 +40,12 @@ func (r *reader) findOddAccounts() {
 	}
 	if r.NoAccounts = ruined; len(ruined) > 0 {
 		r.note("a spreadsheet has rounded %s, such as %s; they link nobody, so export that column as text", words.Count(len(ruined), "account id"), r.Label(ruined[0]))
+	}
+	for _, a := range totals {
+		if slices.ContainsFunc(r.Tables, func(t *Table) bool { return t.Rows() > 0 && slices.Index(t.Accounts, a) == t.Rows()-1 }) {
+			r.NoAccounts = append(r.NoAccounts, a)
+			r.note("the last row, of the account %q, seems to be a total, so it links nobody", r.Label(a))
+		}
 	}
 	for _, a := range standIns {
 		if r.standsForNobody(a) {

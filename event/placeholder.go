@@ -2,7 +2,6 @@ package event
 
 import (
 	"bytes"
-	"strings"
 )
 
 var placeholderWords = setOf(
@@ -45,8 +44,4 @@ func (f *Field) IsPlaceholder(value []byte) bool {
 	return placeholderValues[string(lower)] || len(bytes.Trim(lower, "0x.:- *")) == 0 ||
 		len(lower) >= longRun && bytes.Count(lower, lower[:1]) == len(lower) ||
 		f.Kind == Phone && len(lower) > longRun && bytes.Count(lower[1:], lower[1:2]) == len(lower)-1 // with a country code
-}
-
-func isPadded(id []byte) bool {
-	return strings.IndexByte(" \t", id[0]) >= 0 || strings.IndexByte(" \t", id[len(id)-1]) >= 0
 }

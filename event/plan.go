@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -106,6 +107,9 @@ func (p *plan) read(ctx context.Context) error {
 	p.file.Close() // a pipe's bytes are held until now
 	p.noteRounding(batches)
 	t.Rejected = p.file.Rejected()
+	if t.Rejected > 0 {
+		p.note("%s: %s set aside, of %s", t.Path, words.Count(t.Rejected, "bad row"), words.Number(t.Rejected+t.Parts[len(t.Parts)-1].end))
+	}
 	for _, b := range batches {
 		t.Skipped += b.skipped
 	}

@@ -1,10 +1,12 @@
 package graphio
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/ids"
@@ -26,12 +28,13 @@ func readEdgeTable(ctx context.Context, options Options, open func() (*table.Tab
 		return nil, err
 	}
 	defer t.Close()
-	n := &Network{Path: t.Path, Format: "edge list", Notes: t.Notes}
-	f := &edgeTable{Table: t, network: n}
+	format, directed, twoModes := declaredBy(t.Comments)
+	n := &Network{Path: t.Path, Format: cmp.Or(format, "edge list"), Notes: t.Notes}
+	f := &edgeTable{Table: t, network: n, twoModes: twoModes}
 	if options.NodeID != "" {
 		return nil, &table.Error{File: t.Path, Problem: "is an edge list, so its nodes have no attributes", Fix: "leave out --node-id"}
 	}
-	n.orient(f.readComments(), options)
+	n.orient(directed, options)
 	if err := f.chooseColumns(ctx, options); err != nil {
 		return nil, err
 	}
@@ -43,18 +46,18 @@ var (
 	snapHeader   = regexp.MustCompile(`(?i)^#\s*(un)?directed\b.*\bgraph`)
 )
 
-// readComments takes what the collections KONECT and SNAP say above their edges.
-func (f *edgeTable) readComments() (directed bool) {
-	for _, comment := range f.Comments {
-		if m := konectHeader.FindStringSubmatch(comment); m != nil {
-			f.network.Format, f.twoModes = "KONECT", m[1] == "bip"
-			return m[1] == "asym"
-		} else if m := snapHeader.FindStringSubmatch(comment); m != nil {
-			f.network.Format = "SNAP"
-			return m[1] == ""
+// declaredBy takes what the collections KONECT and SNAP say above their edges.
+func declaredBy(lines []string) (format string, directed, twoModes bool) {
+	for _, line := range lines {
+		if m := konectHeader.FindStringSubmatch(line); m != nil {
+			return "KONECT", m[1] == "asym", m[1] == "bip"
+		} else if m := snapHeader.FindStringSubmatch(line); m != nil {
+			return "SNAP", m[1] == "", false
+		} else if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "%") {
+			break
 		}
 	}
-	return false
+	return "", false, false
 }
 
 type edgeBatch struct {

@@ -85,13 +85,7 @@ func (a Attribute) column() table.Column {
 	if !numeric {
 		return table.Bytes(a.Name, cell)
 	} else if a.Kind == table.IntKind {
-		return table.Int(a.Name, func(u int) int {
-			if len(cell(u)) == 0 {
-				return table.Absent
-			}
-			n, _ := strconv.Atoi(string(cell(u)))
-			return n
-		})
+		return table.Parsed(a.Name, a.Kind, func(u int) string { return string(cell(u)) })
 	}
 	return table.Float(a.Name, func(u int) float64 {
 		if len(cell(u)) == 0 {

@@ -2,6 +2,7 @@ package graphio
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -11,20 +12,28 @@ import (
 
 func TestHeadersAreToldFromEdges(t *testing.T) {
 	for content, want := range map[string]string{
-		"source,target\na,b\nb,c\n":                "a-b:1 b-c:1",
-		"Weight,Target,Source\n2,b,a\n":            "a-b:2",
-		"buyer,seller\nann,bob\n":                  "ann-bob:1",
-		"ann,bob\nbob,cat\n":                       "ann-bob:1 bob-cat:1",
-		"1,2\n2,3\n1,2\n":                          "1-2:2 2-3:1",
-		"u1,u2\nu3,u4\n":                           "u1-u2:1 u3-u4:1",
-		"addr1,addr2\nx7,y8\n":                     "x7-y8:1",
-		"weight,payer,payee\n2,a,b\n":              "a-b:2",
-		",source,dest\n0,a,b\n":                    "a-b:1",
-		"user1,user2\n1,2\n":                       "1-2:1",
-		"# a comment\n1\t2\t0.5\n":                 "1-2:0.5",
-		"source;target;weight\na;b;0,5\n":          "a-b:0.5",
-		"source,target\na,b\nsource,target\nb,c\n": "a-b:1 b-c:1",
-		"source,target,time\na,b,1700000000\n":     "a-b:1",
+		"source,target\na,b\nb,c\n":                      "a-b:1 b-c:1",
+		"Weight,Target,Source\n2,b,a\n":                  "a-b:2",
+		"buyer,seller\nann,bob\n":                        "ann-bob:1",
+		"ann,bob\nbob,cat\n":                             "ann-bob:1 bob-cat:1",
+		"1,2\n2,3\n1,2\n":                                "1-2:2 2-3:1",
+		"u1,u2\nu3,u4\n":                                 "u1-u2:1 u3-u4:1",
+		"addr1,addr2\nx7,y8\n":                           "x7-y8:1",
+		"weight,payer,payee\n2,a,b\n":                    "a-b:2",
+		",source,dest\n0,a,b\n":                          "a-b:1",
+		"user1,user2\n1,2\n":                             "1-2:1",
+		"# a comment\n1\t2\t0.5\n":                       "1-2:0.5",
+		"source;target;weight\na;b;0,5\n":                "a-b:0.5",
+		"source,target\na,b\nsource,target\nb,c\n":       "a-b:1 b-c:1",
+		"1 2 1700000000\n":                               "1-2:1",
+		"Details,,Values\nsource,target,weight\na,b,2\n": "a-b:2",
+		"ann bob\nbob  cat\n":                            "ann-bob:1 bob-cat:1",
+		"ann,bob,2\ncat,dan,3\n":                         "ann-bob:2 cat-dan:3",
+		"a b {'weight': 2.5, 'x': 1}\nb c {}\n":          "a-b:2.5 b-c:1",
+		"% bip posweighted\n% 2 1 2\n1 1 3 1700000000\n1 2 1\t1700000000\n": "r1-c1:3 r1-c2:1",
+		`{"source":"007","target":7,"weight":1.234}`:                        "007-7:1.234",
+		"source,target\na,1.23E+18\nb,1.23E+18\na,c\n":                      "a-c:1",
+		"source,target,time\na,b,1700000000\n":                              "a-b:1",
 	} {
 		g, _, err := ReadGraph(t.Context(), testkit.File(t, "g.csv", content), Options{Directed: true})
 		if err != nil {
@@ -51,6 +60,52 @@ func TestBadEdgeLists(t *testing.T) {
 	} {
 		_, _, err := ReadGraph(t.Context(), testkit.File(t, "g.csv", content), Options{})
 		testkit.Fails(t, err, part)
+	}
+}
+
+func TestWhatAnEdgeListSaysOfItself(t *testing.T) {
+	for content, want := range map[string]string{
+		"# Directed graph (each unordered pair is saved once): x.txt\n# FromNodeId\tToNodeId\n1\t2\n": "SNAP true",
+		"# Undirected graph: x.txt\n1\t2\n": "SNAP false",
+		"% asym unweighted\n1 2\n":          "KONECT true",
+		"% sym unweighted\n1 2\n":           "KONECT false",
+	} {
+		path := testkit.File(t, "g", content)
+		if n := testkit.Must(Read(t.Context(), path, Options{})); fmt.Sprint(n.Format, " ", n.Directed) != want || n.Nodes.Len() != 2 {
+			t.Errorf("%q: %+v", content, n)
+		}
+		if testkit.Must(Read(t.Context(), path, Options{Undirected: true})).Directed {
+			t.Errorf("%q stays directed", content)
+		}
+	}
+	n := testkit.Must(Read(t.Context(), testkit.File(t, "g", "source,target\na,1.23E+18\nb,1.23E+18\n a,c\n"), Options{}))
+	testkit.Contains(t, fmt.Sprint(n.Notes), "has rounded 1 id, such as 1.23E+18", "2 edges are left out", `spaces around 1 id, such as " a"`)
+}
+
+// However an edge list is punctuated, it reads back edge for edge.
+func TestEdgeListsReadBack(t *testing.T) {
+	for seed, form := range []string{"%s %s %v\n", "%s\t%s\t%v\r\n", "  %s \t %s  %v \n", "%s;%s;%v\n", "%s, %s, %v\n", "%s %s {'weight': %v}\n", "\"%s\" \"%s\" %v\n"} {
+		for _, prefix := range []string{"", "u"} {
+			if prefix != "" && strings.Contains(form, " \t") {
+				continue // among names, a tab alone separates
+			}
+			random, text, want := testkit.Random(seed), &strings.Builder{}, 0.0
+			for range 60_000 {
+				u, v, w := random.IntN(5000), random.IntN(5000), float64(1+random.IntN(20))/2
+				fmt.Fprintf(text, form, fmt.Sprint(prefix, u), fmt.Sprint(prefix, v), w)
+				want += w * float64(u-2*v)
+			}
+			n := testkit.Must(Read(t.Context(), testkit.File(t, "g", text.String()), Options{}))
+			number := func(u int32) int { return testkit.Must(strconv.Atoi(strings.TrimPrefix(n.Nodes.At(u), prefix))) }
+			for _, list := range n.Edges {
+				for i, u := range list.Sources {
+					want -= list.Weights[i] * float64(number(u)-2*number(list.Targets[i]))
+				}
+			}
+			if want != 0 {
+				t.Errorf("%q with %q: the edges differ", form, prefix)
+			}
+		}
 	}
 }
 

@@ -92,15 +92,20 @@ func internNodes(b *table.Batch, column int, interner *ids.Interner) ([]int32, e
 	return codes, nil
 }
 
-// noteRuined deals with ids that a spreadsheet has rounded. Each stands for many
-// nodes, and would weld their communities together, so its edges are left out.
+// noteRuined tells of ids that look like mistakes. One that a spreadsheet has rounded stands
+// for many nodes, and would weld their communities together, so its edges are left out.
 func (n *Network) noteRuined() {
 	ruined := map[int32]bool{}
-	example := ids.None
+	example, padded := ids.None, []int32{}
 	for u := int32(n.Nodes.Len() - 1); u >= 0; u-- {
 		if table.IsRuined(n.Nodes.Bytes(u)) {
 			ruined[u], example = true, u
+		} else if table.IsPadded(n.Nodes.Bytes(u)) {
+			padded = append(padded, u)
 		}
+	}
+	if len(padded) > 0 {
+		n.note("there are spaces around %s, such as %q; ids are compared exactly, so trim them if that is a mistake", words.Count(len(padded), "id"), table.MaskCards(n.Nodes.At(padded[0])))
 	}
 	if example == ids.None {
 		return

@@ -12,7 +12,7 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-var communityNames = []string{"community", "ring", "cluster", "group", "label", "class"}
+var communityNames = []string{"community", "ring", "cluster", "group", "partition", "modularity class", "label", "class"}
 
 // Membership is a partition of named nodes.
 type Membership struct {
@@ -23,10 +23,9 @@ type Membership struct {
 	Overlap *table.Error
 }
 
-// ReadPartition reads the columns node and community, or else the first two.
+// ReadPartition reads the columns node and community, or else the first two; or an attribute of a graph file's nodes.
 func ReadPartition(ctx context.Context, path string, options table.Options) (*Membership, error) {
-	options.Blanks = true
-	t, err := table.Open(ctx, path, options)
+	t, isGraph, err := openNodeTable(ctx, path, options)
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +34,10 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 		return nil, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
 	}
 	node, community := t.Lookup(nodeNames...), t.Lookup(communityNames...)
+	// A graph's label is the node's name, so only a plainer word will do there.
+	if isGraph && len(t.Columns) > 2 && (community < 0 || table.Fold(t.Columns[community]) == "label") {
+		return nil, &table.Error{File: t.Path, Problem: "has the attributes " + listNames(t.Columns[1:]), Fix: fmt.Sprintf("name the one that holds the communities, as in \"%s#%s\"", t.Name, t.Columns[len(t.Columns)-1])}
+	}
 	labelRecurs := slices.ContainsFunc(t.Sample, func(row []string) bool { return row[1] == t.Columns[1] })
 	if node < 0 && community < 0 && (labelRecurs || strings.ContainsAny(t.Columns[0]+t.Columns[1], "0123456789")) {
 		t.KeepHeader()

@@ -81,6 +81,9 @@ func (s *blocks) next(b *Batch, size int, wholeRows func(text []byte) int) (err 
 // checkEncoding refuses what is not text. A decoder writes U+FFFD for bytes that
 // its encoding lacks, and different ids would then become one.
 func (s *blocks) checkEncoding(text []byte, firstLine int) error {
+	if s.newline == recordDialect.newline {
+		return nil // they were checked as they were written
+	}
 	bad := bytes.IndexByte(text, 0)
 	if bad < 0 && s.file.encoding != "" {
 		bad = bytes.Index(text, []byte("\ufffd"))
@@ -95,7 +98,11 @@ func (s *blocks) checkEncoding(text []byte, firstLine int) error {
 		}
 		at += size
 	}
-	return s.file.notText(firstLine+bytes.Count(text[:bad], []byte{s.newline}), s.lineAt(text, bytes.LastIndexByte(text[:bad], s.newline)+1))
+	err := s.file.notText(firstLine+bytes.Count(text[:bad], []byte{s.newline}), s.lineAt(text, bytes.LastIndexByte(text[:bad], s.newline)+1))
+	if text[bad] == 0 {
+		err.Problem, err.Fix = "has a zero byte, so it is not UTF-8 text", "remove it; or, if the file is UTF-16 with no mark, give --encoding utf-16le"
+	}
+	return err
 }
 
 func (s *blocks) lineAt(text []byte, at int) string {

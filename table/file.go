@@ -31,6 +31,7 @@ type File struct {
 	ctx      context.Context
 	encoding string
 	server   *database.Address // if the content is to come from a query
+	records  bool              // it is in the recordDialect
 	disk     *os.File          // nil while it rests
 	spool    *spool            // the content, if it comes as a stream
 	size     int64             // 0 for a stream

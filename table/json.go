@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -46,6 +47,9 @@ func openJSON(f *File, head []byte) (*jsonSource, error) {
 	lists := s.chooseColumns(slices.Concat(found...))
 	if len(s.Columns) > MaxColumns {
 		return nil, tooManyColumns(f.Path, 0)
+	}
+	if first, _, _ := bytes.Cut(head, []byte{'\n'}); len(s.Columns)+len(lists) == 0 && checkJSON(first) != "" {
+		return nil, &Error{File: f.Path, Line: 1, Value: string(first), Problem: checkJSON(first), Fix: "write one object a line"}
 	}
 	if err := s.noteLists(f.Path, lists); err != nil {
 		return nil, err
@@ -106,7 +110,12 @@ func (f *File) writeJSONLines(w io.Writer) error {
 	if _, ours := err.(*Error); ours || f.ctx.Err() != nil {
 		return err
 	}
-	return &Error{File: f.Path, Problem: fmt.Sprintf("is not well-formed JSON, or has an object of over %d MB, at object %d", MaxRowBytes>>20, row), Fix: "export it as JSON Lines, one object a line"}
+	if limited.N == 0 {
+		err = fmt.Errorf("it is longer than %d MB", MaxRowBytes>>20)
+	} else if err == nil {
+		err = errors.New("more follows the end")
+	}
+	return &Error{File: f.Path, Problem: fmt.Sprintf("is not well-formed JSON at object %d (%v)", row, err), Fix: "export it as JSON Lines, one object a line"}
 }
 
 // jsonBlocks is the source before its columns are known.
@@ -188,8 +197,14 @@ func checkJSON(line []byte) (problem string) {
 	if nestsTooDeep(line) { // the validator recurses
 		return fmt.Sprintf("is nested more than %d deep", MaxNesting)
 	}
-	if line = bytes.TrimSpace(line); len(line) == 0 || line[0] != '{' || !gjson.ValidBytes(line) {
+	if line = bytes.TrimSpace(line); len(line) == 0 || line[0] != '{' {
 		return "is not a JSON object"
+	} else if gjson.ValidBytes(line) {
+		return ""
+	}
+	// Python writes a missing number as NaN, which gjson reads but does not accept.
+	if err := json.Unmarshal(bytes.ReplaceAll(line, []byte("NaN"), []byte("null")), new(json.RawMessage)); err != nil {
+		return "is not a JSON object (" + err.Error() + ")"
 	}
 	return ""
 }
@@ -274,6 +289,9 @@ func (s *jsonSource) splitLine(b *Batch, line []byte, slots []int, cells []span)
 		case gjson.String:
 			text, b.values = value.Str, append(b.values, '"')
 		case gjson.Number:
+			if text == "NaN" {
+				text = ""
+			}
 			text, b.values = strings.TrimSuffix(text, ".0"), append(b.values, 0) // data frames turn ids into floats
 		case gjson.Null:
 			text = ""

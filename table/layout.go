@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -26,6 +27,10 @@ const enoughLines = 100
 
 // findLayout looks at the start of a file. It reports false if there is no header.
 func findLayout(start []byte, whole, blanks bool) (layout, bool) {
+	if blanks && countsVectors(start) {
+		l := layout{dialect: dialect{delimiter: ' ', newline: '\n', literal: true}, Header: Header{Titles: 1}}
+		return l, l.takeHeader(start, whole, 1)
+	}
 	l, width := findDialect(start, whole, blanks)
 	records := l.peek(start, whole, enoughLines)
 	for len(records) > 1 && (isComment(records[0].cells, width) || l.delimiter == ' ' && isComment([]string{records[0].cells[0] + " "}, 0)) {
@@ -49,6 +54,13 @@ func findLayout(start []byte, whole, blanks bool) (layout, bool) {
 		l.padded = l.padded && strings.HasPrefix(cell, " ")
 	}
 	return l, l.takeHeader(start, whole, l.Titles)
+}
+
+// countsVectors recognises word2vec text, whose first line is the number of rows and of numbers in each.
+func countsVectors(start []byte) bool {
+	lines := bytes.SplitN(start, []byte{'\n'}, 3)
+	counts := strings.Fields(string(lines[0][:min(len(lines[0]), 100)]))
+	return len(lines) > 1 && len(counts) == 2 && bareNumber.MatchString(counts[0]) && counts[1] != "1" && counts[1] == strconv.Itoa(len(bytes.Fields(lines[1]))-1)
 }
 
 // takeHeader takes the header from the record that follows the given number of titles, and the sample from those after it.

@@ -63,15 +63,12 @@ func locate(path string) (where location, err error) {
 		return where, nil
 	}
 	where.path = path
-	if at := strings.Index(filepath.Base(path), "#"); at > 0 && !exists(path) {
-		at = lastHashAfterFile(path, len(path)-len(filepath.Base(path))+at)
-		path, where.inner = path[:at], path[at+1:]
-	}
+	path, where.inner = CutInner(path)
 	where.name = shortName(path)
 	switch info, statErr := os.Stat(path); {
 	case statErr == nil && info.IsDir():
 		err = where.expand(path, "**")
-	case statErr != nil && strings.ContainsAny(path, "*?[{") && Redact(path) == path:
+	case statErr != nil && isPattern(path):
 		root, pattern := doublestar.SplitPattern(filepath.ToSlash(path))
 		where.name = filepath.ToSlash(filepath.Join(shortName(root), pattern))
 		err = where.expand(filepath.FromSlash(root), pattern)
@@ -81,15 +78,21 @@ func locate(path string) (where location, err error) {
 	return where, err
 }
 
-// lastHashAfterFile picks the # that ends the file's name, which may hold one itself.
-func lastHashAfterFile(path string, first int) int {
-	for at := len(path) - 1; at > first; at-- {
-		if path[at] == '#' && exists(path[:at]) {
-			return at
+// CutInner splits book.xlsx#Orders. The file's own name may hold a # too, and so may the sheet's.
+func CutInner(path string) (file, inner string) {
+	name := len(path) - len(filepath.Base(path))
+	for at := len(path); at > name; at = strings.LastIndexByte(path[:at], '#') {
+		if exists(path[:at]) {
+			return path[:at], strings.TrimPrefix(path[at:], "#")
 		}
 	}
-	return first
+	if at := strings.IndexByte(path[max(0, name):], '#'); at > 0 && isPattern(path[:name+at]) {
+		return path[:name+at], path[name+at+1:]
+	}
+	return path, ""
 }
+
+func isPattern(path string) bool { return strings.ContainsAny(path, "*?[{") && Redact(path) == path }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

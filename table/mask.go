@@ -43,7 +43,7 @@ func maskWhere(text string, isCard func(digits string) bool) string {
 		groups, written := digitGroup.FindAllStringIndex(number, -1), 0
 		for first := 0; first < len(groups); first++ {
 			for last := min(len(groups), first+longestCard) - 1; last >= first; last-- {
-				if digits := digitsOf(number[groups[first][0]:groups[last][1]]); isCard(digits) {
+				if digits := digitsOf(number[groups[first][0]:groups[last][1]]); len(digits) >= 2*(last-first+1) && isCard(digits) { // not 1 2 3 4 …
 					masked.WriteString(number[written:groups[first][0]] + digits[:6] + strings.Repeat("*", len(digits)-10) + digits[len(digits)-4:])
 					written, first = groups[last][1], last
 				}

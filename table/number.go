@@ -52,10 +52,10 @@ func IsNumber(cell string) bool {
 }
 
 func parseNumber(cell []byte) reading[float64] {
-	if x, decimals, ok := plainNumber(cell); ok && decimals != 3 {
-		return reading[float64]{[2]float64{x, x}, [2]bool{true, decimals == 0}}
+	if r, ok := programNumber(cell); ok {
+		return r
 	}
-	if cell = bytes.TrimSpace(cell); isMissing(cell) {
+	if cell = bytes.TrimSpace(cell); IsMissing(cell) {
 		return either(math.NaN(), true)
 	}
 	digits, sign := stripCurrency(width.Fold.Bytes(cell))
@@ -65,6 +65,25 @@ func parseNumber(cell []byte) reading[float64] {
 		r.value[style] *= sign
 	}
 	return r
+}
+
+// programNumber is the fast path, for numbers as programs write them: -12.5, 1e-07.
+func programNumber(cell []byte) (r reading[float64], ok bool) {
+	digits, sign := cell, 1.0
+	if len(cell) > 1 && cell[0] == '-' {
+		digits, sign = cell[1:], -1
+	}
+	x, decimals, ok := plainNumber(digits)
+	if ok && decimals == 3 && len(digits) > 4 && len(digits) <= 7 && digits[0] != '0' { // 1.234 may be a thousand
+		return reading[float64]{[2]float64{sign * x, sign * math.Round(1000*x)}, [2]bool{true, true}}, true
+	} else if ok {
+		return reading[float64]{[2]float64{sign * x, sign * x}, [2]bool{true, decimals == 0}}, true
+	}
+	if len(digits) == 0 || !isDigit(digits[0]) || !isDigit(cell[len(cell)-1]) || len(digits) > 1 && digits[1]|0x20 == 'x' || bytes.IndexByte(cell, '_') >= 0 {
+		return r, false
+	}
+	x, err := strconv.ParseFloat(borrow(cell), 64)
+	return reading[float64]{[2]float64{x, x}, [2]bool{true, bytes.IndexByte(cell, '.') < 0}}, err == nil
 }
 
 // plainNumber reads up to 15 digits with at most one point among them, exactly.
@@ -150,7 +169,7 @@ func groupedNumber(digits []byte, decimal, separator byte) (float64, bool) {
 
 // Currency returns the currency sign or code written in a number's cell, if any.
 func Currency(cell []byte) []byte {
-	if len(cell) == 0 || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) || isMissing(bytes.TrimSpace(cell)) {
+	if len(cell) == 0 || isDigit(cell[0]) && isDigit(cell[len(cell)-1]) || IsMissing(bytes.TrimSpace(cell)) {
 		return nil
 	}
 	return bytes.TrimFunc(width.Fold.Bytes(cell), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.Is(unicode.Sc, r) })

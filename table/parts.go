@@ -133,7 +133,10 @@ func tooManyColumns(path string, line int) error {
 
 // openSource tells the format by the first bytes. It also returns the sheet or table that it chose, if worth naming.
 func openSource(f *File, options Options, inner string) (_ source, chosen string, err error) {
-	if f.server != nil || f.startsWith(sqliteMagic) {
+	if f.records {
+		s, err := openRecords(f)
+		return s, "", err
+	} else if f.server != nil || f.startsWith(sqliteMagic) {
 		return openQuery(f, options, inner)
 	} else if options.Query != "" {
 		return nil, "", &Error{File: f.Path, Problem: "is not a database, so it cannot answer a query", Fix: "give the query only to a database; a config gives each table its own"}

@@ -36,12 +36,7 @@ func openQuery(f *File, options Options, table string) (_ source, name string, e
 	f.size, f.encoding = 0, ""
 	f.spool = newSpool(f.ctx, writeRecords(func(r *recordWriter) error { return fail(writeResult(r, result)) }))
 	f.spool.abort = result.Cancel
-	s, err := openDelimited(f, func(start []byte, whole bool) (layout, bool) {
-		l := layout{dialect: recordDialect}
-		found := l.takeHeader(start, whole, 0)
-		l.HeaderLine, l.first.line = 0, 1
-		return l, found
-	})
+	s, err := openRecords(f)
 	return s, result.Name, err
 }
 

@@ -108,10 +108,10 @@ func (s styles) clash(cell *Error, style int, other *Error) error {
 	return cell
 }
 
-// isMissing recognises the usual ways to leave a number or a time out.
-func isMissing(cell []byte) bool {
+// IsMissing recognises the usual ways to leave a value out.
+func IsMissing(cell []byte) bool {
 	switch string(cell) {
-	case "", "-", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "none", "NaN", "nan", "NaT", `\N`, "<NA>", "(null)":
+	case "", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "none", "NaN", "nan", "NaT", `\N`, "<NA>", "(null)":
 		return true
 	}
 	return false

@@ -14,6 +14,7 @@ type dialect struct {
 	newline   byte // '\n', or '\r' in files from old Macs
 	padded    bool // cells are typed with spaces around them: a, b, c
 	comments  bool // a line that starts with # or % is blank
+	literal   bool // between blanks, quotes and braces are ordinary characters
 }
 
 // A recordFault says why a record is not well formed.
@@ -93,6 +94,7 @@ func (d dialect) spacedRecord(text []byte, at int, cells []span) (_ []span, next
 		switch c := text[at]; {
 		case c <= ' ':
 			continue
+		case d.literal:
 		case d.comments && len(cells) == first && (c == '#' || c == '%'):
 			at = end
 			continue

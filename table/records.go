@@ -2,13 +2,14 @@ package table
 
 import (
 	"bytes"
+	"context"
 	"io"
 )
 
 // Sheets and query results are read as delimited text, so that titles, blank rows
 // and headers mean the same everywhere. In that text every string is quoted and
-// nothing else is, and a line is a row, whatever its cells hold.
-var recordDialect = dialect{delimiter: 0x1f, newline: 0x1e}
+// nothing else is, and a line ends in a zero byte, which no cell holds, so that it is a row.
+var recordDialect = dialect{delimiter: 0x1f, newline: 0}
 
 // recordWriter takes the rows of a source that has typed cells, its header first.
 type recordWriter struct {
@@ -62,4 +63,35 @@ func writeRecords(produce func(r *recordWriter) error) func(io.Writer) error {
 		}
 		return r.flush()
 	}
+}
+
+// openRecords reads records whose first is surely the header.
+func openRecords(f *File) (*textSource, error) {
+	return openDelimited(f, func(start []byte, whole bool) (layout, bool) {
+		l := layout{dialect: recordDialect}
+		found := l.takeHeader(start, whole, 0)
+		l.HeaderLine, l.first.line = 0, 1
+		return l, found
+	})
+}
+
+// Table opens the sheet for reading, under the given name.
+func (s Sheet) Table(ctx context.Context, name string, options Options) (*Table, error) {
+	f := &File{Path: name, ctx: ctx, records: true, spool: newSpool(ctx, writeRecords(func(r *recordWriter) (err error) {
+		var cell []byte
+		for row := -1; row < s.Rows && err == nil; row++ {
+			for _, column := range s.Columns {
+				if row < 0 {
+					r.text([]byte(column.Name))
+				} else if cell = column.Append(cell[:0], row); column.text != nil {
+					r.text(cell)
+				} else {
+					r.plain(cell)
+				}
+			}
+			err = r.endRow()
+		}
+		return err
+	}))}
+	return f.Table(options)
 }

@@ -54,6 +54,27 @@ func Int(name string, cell func(row int) int) Column { return Column{Name: name,
 // Float is a column of finite numbers; NaN leaves the cell empty.
 func Float(name string, cell func(row int) float64) Column { return Column{Name: name, real: cell} }
 
+// Parsed is a column of the given kind whose cells are at hand as text. One that is no number is left empty.
+func Parsed(name string, kind Kind, cell func(row int) string) Column {
+	switch kind {
+	case IntKind:
+		return Int(name, func(row int) int {
+			if n, err := strconv.Atoi(cell(row)); err == nil {
+				return n
+			}
+			return Absent
+		})
+	case FloatKind:
+		return Float(name, func(row int) float64 {
+			if x, err := strconv.ParseFloat(cell(row), 64); err == nil && !math.IsInf(x, 0) {
+				return x
+			}
+			return math.NaN()
+		})
+	}
+	return Text(name, cell)
+}
+
 // Kind is what the column holds.
 func (c *Column) Kind() Kind {
 	switch {

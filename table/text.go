@@ -39,10 +39,10 @@ func openDelimited(f *File, find func(start []byte, whole bool) (layout, bool)) 
 }
 
 func (s *textSource) noHeader(start []byte) error {
-	if len(bytes.Trim(start, " \t\r\n\x1e\x1f")) == 0 {
+	if s.blocks.newline = s.newline; len(bytes.Trim(start, " \t\r\n\"\x1f"+string(s.newline))) == 0 {
 		return emptyError(s.blocks.file.Path)
 	}
-	if err := s.blocks.checkEncoding(bytes.ToValidUTF8(start[:min(len(start), 1000)], nil), 1); err != nil {
+	if err := s.blocks.checkEncoding(start[:min(len(start), 1000)], 1); err != nil {
 		return err
 	}
 	return &Error{File: s.blocks.file.Path, Line: 1, Value: s.blocks.lineAt(start, 0), Problem: "is not a header line",
@@ -116,7 +116,7 @@ func (s *textSource) brokenRow(row string, line, cells int, fault recordFault) *
 	case textAfterQuote:
 		err.Problem = "has text after a closing quote"
 	default:
-		err.Problem = fmt.Sprintf("has %d cells, but line %d has %d", cells, s.head.line, len(s.Columns))
+		err.Problem = fmt.Sprintf("has %d cell%s, but line %d has %d", cells, "s"[:min(1, cells-1)], s.head.line, len(s.Columns))
 		if err.Fix = "complete or delete the row"; cells > len(s.Columns) {
 			err.Fix = fmt.Sprintf("put quotes around any cell that holds a %q", s.delimiter)
 		}

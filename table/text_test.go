@@ -81,7 +81,7 @@ func TestBrokenFilesNameTheLine(t *testing.T) {
 	long := "a,b\n" + strings.Repeat("1234567,1234567\n", 200_000)
 	for content, parts := range map[string][]string{
 		"":                                    {"is empty"},
-		"a,b\n1,2\n3\n4,5\n":                  {":3:", `"3"`, "has 1 cells"},
+		"a,b\n1,2\n3\n4,5\n":                  {":3:", `"3"`, "has 1 cell,"},
 		"a,b\n\"x\ny\",2\n3,4,5\n":            {":4:", `"3,4,5"`, "quotes"},
 		"a,b\n1,2\n\"3,4\n5,6\n":              {":3:", "never closed"},
 		"a,b\n\"1\"x,2\n":                     {":2:", "after a closing quote"},

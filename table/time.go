@@ -79,7 +79,7 @@ type Times struct {
 func (b *Batch) Times(column int) (times Times, err error) {
 	parse := func(cells *Cells, row int) reading[Time] { return parseTime(cells.At(row)) }
 	times.typed, err = parseColumn(b, column, parse, "is not a time",
-		"write it like 2024-03-04 15:30:00, as a Unix time or as a step number")
+		"write it like 2024-03-04 15:30:00 (a zone such as CST needs its offset, +08:00), as a Unix time or as a step number")
 	for row, t := range times.typed.values[0] {
 		if !isStep(t) {
 			times.dates = times.dates || t != NoTime
@@ -128,7 +128,7 @@ func (t *Table) Times(parts []Times) ([]Time, Clock, error) {
 // IsTime reports whether Times would read the cell as a date, and not merely as a number.
 func IsTime(cell string) bool {
 	r := parseTime([]byte(cell))
-	return (r.fits[0] || r.fits[1]) && !isMissing([]byte(cell)) && !IsNumber(cell)
+	return (r.fits[0] || r.fits[1]) && !IsMissing([]byte(cell)) && !IsNumber(cell)
 }
 
 func compactDate(step Time) (Time, bool) {
@@ -184,7 +184,7 @@ func parseTime(cell []byte) reading[Time] {
 	if c, ok := isoTime(cell); ok {
 		return either(c.time())
 	}
-	if cell = bytes.TrimSpace(cell); isMissing(cell) {
+	if cell = bytes.TrimSpace(cell); IsMissing(cell) {
 		return either(NoTime, true)
 	}
 	if n := len(cell); n == 12 || n == 14 || n == 17 { // as Unix times these would be before 1980 or after 2500
@@ -221,7 +221,10 @@ func numericTime(x float64) (Time, bool) {
 }
 
 // civil is a time as a calendar and a clock show it.
-type civil struct{ year, month, day, hour, minute, millisecond, zoneMinutes int }
+type civil struct {
+	year, month, day, hour, minute, millisecond, zoneMinutes int
+	place                                                    *time.Location // if the zone is named and not an offset
+}
 
 // time checks the fields. Dates that databases use for "none" are NoTime.
 func (c civil) time() (Time, bool) {
@@ -236,6 +239,9 @@ func (c civil) time() (Time, bool) {
 	}
 	if c.year <= 1900 || c.year >= 9999 || c.year == 1970 && c.month == 1 && c.day == 1 {
 		return NoTime, true
+	}
+	if c.place != nil {
+		return Time(time.Date(c.year, time.Month(c.month), c.day, c.hour, c.minute, 0, 0, c.place).UnixMilli()) + Time(c.millisecond), true
 	}
 	year, month := c.year, c.month-3 // years start in March, so that a leap day comes last
 	if month < 0 {

@@ -2,28 +2,26 @@ package table
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
 // spelledTime reads a date and an optional time of day as people and programs
 // write them: 2024/3/4, 04.03.2024, 2024年3月4日, 4 Mar 2024, March 4, 2024 3:05 PM,
-// 2024-03-04T15:30:00.250+08:00.
+// 2024-03-04T15:30:00.250+08:00, 20240304T153000Z, Mon Mar 4 15:30:00 UTC 2024.
 func spelledTime(cell []byte) (r reading[Time]) {
 	s := &timeScanner{rest: cell}
 	s.skipWeekday()
-	var parts [3]datePart
-	for i := range parts {
-		if parts[i] = s.datePart(); parts[i].digits == 0 && !parts[i].named {
-			return r
-		}
-		if i < 2 {
-			s.skipAny("年", "月", "-", "/", ".", ",")
-			s.skipSpaces()
-		}
-	}
-	s.skipAny("日", "T", ",", ".")
-	c, ok := s.timeOfDay()
+	parts, yearLast, ok := s.date()
 	if !ok {
+		return r
+	}
+	s.skipAny("日", "号", "T", ",", ".", ":")
+	c, ok := s.timeOfDay()
+	if s.skipSpaces(); yearLast {
+		parts[2] = s.datePart()
+	}
+	if !ok || len(s.rest) > 0 {
 		return r
 	}
 	on := func(year, month, day datePart) (Time, bool) {
@@ -48,6 +46,26 @@ func spelledTime(cell []byte) (r reading[Time]) {
 		return either(r.value[0], true) // nobody writes the month first with points
 	}
 	return r
+}
+
+// date reads the three parts of a date, or two if the year follows the time of day.
+func (s *timeScanner) date() (parts [3]datePart, yearLast, ok bool) {
+	compact := len(s.rest) > 9 && (s.rest[8] == 'T' || s.rest[8] == ' ') && !slices.ContainsFunc(s.rest[:8], func(c byte) bool { return !isDigit(c) })
+	for i := range parts {
+		if i == 2 && parts[0].named && len(s.rest) > 2 && s.rest[2] == ':' {
+			return parts, true, true
+		} else if compact {
+			parts[i].value, parts[i].digits = s.number([]int{4, 2, 2}[i])
+		} else if parts[i] = s.datePart(); parts[i].digits == 0 && !parts[i].named {
+			return parts, false, false
+		} else if i < 2 {
+			s.skipSpaces()
+			s.skipAny("年", "月", "-", "/", ".", ",")
+			s.skipSpaces()
+		}
+	}
+	s.skipSpaces()
+	return parts, false, true
 }
 
 type datePart struct {
@@ -83,19 +101,22 @@ func (s *timeScanner) skipWeekday() {
 	s.skipSpaces()
 }
 
-// timeOfDay reads all that follows the date.
+// timeOfDay reads the time and the zone that may follow a date.
 func (s *timeScanner) timeOfDay() (c civil, ok bool) {
 	s.skipSpaces()
 	half := s.skipAny("上午", "下午")
 	s.skipSpaces()
 	var digits int
-	if c.hour, digits = s.number(2); digits > 0 && s.skipAny(":", "时", "点") != "" {
+	if c.hour, digits = s.number(2); digits > 0 && s.skipAny(":", "时", "点", ".") != "" {
 		c.minute, _ = s.number(2)
-		if s.skipAny(":", "分") != "" {
+		if s.skipAny(":", "分", ".") != "" {
 			seconds, _ := s.number(2)
 			c.millisecond = 1000*seconds + s.fraction()
 			s.skipAny("秒")
 		}
+	} else if minute, digits := s.number(2); digits == 2 { // 153000
+		seconds, _ := s.number(2)
+		c.minute, c.millisecond = minute, 1000*seconds+s.fraction()
 	}
 	s.skipSpaces()
 	if half == "" {
@@ -106,19 +127,8 @@ func (s *timeScanner) timeOfDay() (c civil, ok bool) {
 			c.hour += 12
 		}
 	}
-	s.skipSpaces()
-	s.skipAny("Z", "UTC", "GMT")
-	if sign := s.skipAny("+", "-"); sign != "" {
-		hours, _ := s.number(2)
-		s.skipAny(":")
-		minutes, _ := s.number(2)
-		if c.zoneMinutes = 60*hours + minutes; sign == "-" {
-			c.zoneMinutes = -c.zoneMinutes
-		}
-		s.skipSpaces()
-		s.word() // a zone's name adds nothing to its offset
-	}
-	return c, len(s.rest) == 0
+	ok = s.zone(&c)
+	return c, ok
 }
 
 func (s *timeScanner) fraction() (milliseconds int) {

@@ -40,7 +40,11 @@ func isHeaderOf(cells []string, below []peeked) bool {
 // isBand recognises titles over groups of columns: names with gaps, above a full line of names and then data.
 func isBand(line, next, after []string, width int) bool {
 	filled := count(line, isFilled)
-	return filled < width && count(line, isName) == filled && count(next, isName) == width && 2*count(after, isName) < count(after, isFilled)
+	dataWords := count(after, isName)
+	if len(line) > 1 && !slices.ContainsFunc(line[1:], func(cell string) bool { return !isFilled(cell) }) {
+		dataWords *= 2 // a gap at the start alone is as likely a data frame's index, so more is asked
+	}
+	return filled < width && count(line, isName) == filled && count(next, isName) == width && dataWords < count(after, isFilled)
 }
 
 func isComment(cells []string, width int) bool {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -143,7 +144,7 @@ func (w *workbook) damaged(member string, err error) error {
 	return unreadable(w.file.Path, fmt.Errorf("%s: %w", member, err))
 }
 
-// openSheet reads the sheet named, or else the only visible one that holds anything.
+// openSheet reads the sheet named, or else the only visible one that holds more than notes.
 func (w *workbook) openSheet(options Options, inner string) (_ source, name string, err error) {
 	sheet, err := w.choose(cmp.Or(inner, options.Sheet))
 	if err != nil {
@@ -167,13 +168,21 @@ func (w *workbook) openSheet(options Options, inner string) (_ source, name stri
 		}
 		return l, l.takeHeader(start, whole, l.Titles)
 	})
+	if err == nil && name != "" && inner+options.Sheet == "" {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: of its %d sheets, %s was read", w.file.Path, len(w.sheets), name))
+	}
 	return s, name, err
 }
+
+var notesSheet = regexp.MustCompile(`^(readme|notes?|about|info|information|cover|legend|metadata|instructions|datadictionary|说明|备注)$`)
 
 func (w *workbook) choose(name string) (sheetEntry, error) {
 	candidates := w.sheets
 	if name == "" {
 		candidates = slices.DeleteFunc(slices.Clone(candidates), func(s sheetEntry) bool { return s.hidden || len(w.sheets) > 1 && w.isEmpty(s) })
+		if data := slices.DeleteFunc(slices.Clone(candidates), func(s sheetEntry) bool { return notesSheet.MatchString(Fold(s.name)) }); len(data) == 1 {
+			candidates = data
+		}
 	}
 	names := make([]string, len(candidates))
 	for i, s := range candidates {

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 
 	"github.com/spf13/cobra"
 
@@ -26,17 +28,20 @@ Accounts that the run was given as known are left out.`,
 	path := flags.String("truth", "", "`file` of confirmed outcomes")
 	flags.StringVar(&options.Label, "label", "", "`column` of the truth that holds the outcome, if its name does not show it")
 	flags.StringVar(&options.Bad, "bad", "", "the `label` that means fraud, if the labels do not show it")
-	flags.StringVar(&options.Encoding, "encoding", "", "`name` of the truth's encoding, if it is not UTF-8 or UTF-16")
+	addReadingFlags(flags, &options.Options)
 	asJSON := flags.Bool("json", false, "print JSON")
 	return computes(command, func(j *job, args []string) error {
 		if *path == "" {
 			return usagef("name the confirmed outcomes with --truth")
 		}
-		if err := j.protect(append(runFiles(args[0]), *path)); err != nil {
+		if err := cmp.Or(j.prepareReading(&options.Options), j.protect(append(runFiles(args[0]), *path))); err != nil {
 			return err
 		}
 		truth, err := review.ReadTruth(j.ctx, *path, options)
 		if err != nil {
+			return err
+		}
+		if err := j.saveRejects(); err != nil {
 			return err
 		}
 		j.say("%s: %s", *path, truth.Reading)
@@ -48,7 +53,7 @@ Accounts that the run was given as known are left out.`,
 		if j.doneComputing(); card.Absent > 0 {
 			j.warn(fmt.Sprintf("the run's tables lack %s of the truth; the scores leave them out", words.Count(card.Absent, "bad account")))
 		}
-		j.summary.Counts = map[string]int{"accounts": card.Accounts, "bad": card.Bad, "known": card.Known}
+		maps.Copy(j.summary.Counts, map[string]int{"accounts": card.Accounts, "bad": card.Bad, "known": card.Known})
 		j.summary.Scores = map[string]any{"average_precision": card.Run.AveragePrecision, "precision_at_100": card.Run.PrecisionAt100, "baselines": card.Baselines}
 		if *asJSON {
 			return writeJSON(j.out, card)

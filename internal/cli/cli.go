@@ -48,7 +48,7 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "ringfinder:", printable(err.Error()))
 		return exitFailure
 	}
-	fmt.Fprintf(os.Stderr, "ringfinder: %v\nSee `%s --help`.\n", err, command.CommandPath())
+	fmt.Fprintf(os.Stderr, "ringfinder: %s\nSee `%s --help`.\n", withoutPasswords(err.Error()), command.CommandPath())
 	return exitUsage
 }
 
@@ -65,7 +65,7 @@ Exit status: 0 done, 1 bad input or failure, 2 bad usage.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(findCommand(), inspectCommand(), explainCommand(), backtestCommand(),
+	root.AddCommand(findCommand(), inspectCommand(), explainCommand(), backtestCommand(), exportCommand(),
 		detectCommand(), scoreCommand(), methodsCommand(), generateCommand())
 	for _, command := range root.Commands() {
 		command.Flags().SortFlags = false

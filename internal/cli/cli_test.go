@@ -3,6 +3,8 @@ package cli
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/ringfinder/ringfinder/internal/testkit"
+	"github.com/ringfinder/ringfinder/internal/testkit/testdb"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 func TestMain(m *testing.M) {
@@ -65,5 +69,33 @@ func TestTheManualsExamplesAreTrue(t *testing.T) {
 	}
 	if checked < 5 {
 		t.Errorf("only %d examples were found", checked)
+	}
+}
+
+func TestAPasswordReachesNothingThatIsPrintedOrWritten(t *testing.T) {
+	for _, engine := range []string{"postgres", "mysql"} {
+		t.Run(engine, func(t *testing.T) {
+			db, dir := testdb.New(t, engine), t.TempDir()
+			db.Do("CREATE TABLE logins (account TEXT, device TEXT)", "INSERT INTO logins VALUES ('u1', 'd1'), ('u2', 'd1'), (NULL, 'd2')", "CREATE TABLE bad AS SELECT 'u1' AS account")
+			var all strings.Builder
+			for i, line := range []string{"find @#logins --known @#bad --out run", "inspect @#logins --write-config roles.yaml", "detect @#logins -o c.gexf",
+				"score @#logins --graph @#logins --truth @#logins", "backtest run --truth @#bad", "inspect --features @#logins --json"} {
+				args := strings.Fields(strings.ReplaceAll(line, "@", db.Address) + fmt.Sprintf(" --summary %d.json --rejects %[1]d.csv", i))
+				command := exec.Command("ringfinder", args...)
+				command.Dir = dir
+				output, err := command.CombinedOutput()
+				if all.Write(output); err != nil && !strings.HasPrefix(line, "backtest") { // it has no bad account left to score
+					t.Errorf("%s: %v: %s", line, err, output)
+				}
+			}
+			filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+				content, _ := os.ReadFile(path)
+				all.Write(content)
+				return nil
+			})
+			if testkit.Contains(t, all.String(), "path: "+table.Redact(db.Address)+"#logins"); strings.Contains(all.String(), db.Password[5:]) {
+				t.Error("the password was let out")
+			}
+		})
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/graph"
@@ -15,44 +14,13 @@ import (
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/metric"
-	"github.com/ringfinder/ringfinder/table"
 )
-
-// graphFlags are how detect and score are told about their graph.
-type graphFlags struct{ graphio.Options }
-
-func (f *graphFlags) add(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.Directed, "directed", false, "edges run from source to target")
-	flags.StringVar(&f.Weight, "weight", "", "`column` of weights, if it is not named weight")
-	flags.BoolVar(&f.Unweighted, "unweighted", false, "count every row as 1")
-	flags.StringVar(&f.Nodes, "nodes", "", "`file` of further nodes, which may have no edge")
-	addTextFlags(flags, &f.Options.Options)
-}
-
-func (f *graphFlags) read(j *job, path string) (*graph.Graph, error) {
-	if err := f.Validate(); err != nil {
-		return nil, usageError{err}
-	}
-	g, notes, err := graphio.ReadGraph(j.ctx, path, f.Options)
-	j.warn(notes...)
-	j.summary.Options["graph"], j.summary.Options["directed"] = path, f.Directed
-	return g, err
-}
-
-// readPartition reads a file in which no node may be in two communities.
-func (f *graphFlags) readPartition(j *job, path string) (*graphio.Membership, error) {
-	m, err := graphio.ReadPartition(j.ctx, path, f.Options.Options)
-	if err == nil && m.Overlap != nil {
-		return nil, m.Overlap
-	}
-	return m, err
-}
 
 type detectFlags struct {
 	graphFlags
-	method, initial, output string
-	methodOptions           methodFlags
-	rawCSV                  bool
+	outputFlags
+	method, initial string
+	methodOptions   methodFlags
 }
 
 func detectCommand() *cobra.Command {
@@ -60,35 +28,53 @@ func detectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "detect GRAPH",
 		Short: "Find the communities of a graph",
-		Long: `Reads an edge list (source,target[,weight]) and writes node,community, with
-community 0 the largest. Repeated rows add up.`,
+		Long: `Reads a graph and writes node,community, with community 0 the largest. The graph
+is a table of edges (source,target[,weight]), in which repeated rows add up, or
+a GML, GraphML, GEXF, Pajek, Matrix Market, METIS, SNAP or KONECT file. As
+.graphml, .gexf or .neo4j, the result is the whole graph with its communities.`,
 		Example: `  ringfinder detect edges.csv -o communities.csv
+  ringfinder detect karate.gml -o karate.gexf
   ringfinder detect edges.csv --method leiden --objective cpm --resolution 0.1`,
-		Args: needs(1, "one edge list"),
+		Args: needs(1, "one graph"),
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.method, "method", "auto", "`name` of the method; see 'ringfinder methods'")
-	flags.StringVarP(&f.output, "output", "o", "", "`file` to write: .csv, .tsv, .jsonl or .parquet (default: standard output)")
+	f.outputFlags.add(flags)
 	f.methodOptions.add(flags, ringfinder.NewMethod)
 	flags.StringVar(&f.initial, "initial", "", "`file` of node,community to start from")
 	f.graphFlags.add(flags)
-	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
+	f.addFeatures(flags)
 	return computes(command, f.run)
 }
 
 func (f *detectFlags) run(j *job, args []string) error {
 	m, err := ringfinder.NewMethod(f.method)
-	if err = cmp.Or(err, table.CheckOutputName(f.output)); err != nil {
+	if err != nil {
 		return usageError{err}
 	}
-	if err := cmp.Or(f.methodOptions.apply(m), j.protect([]string{args[0], f.Nodes}, f.output), j.protect([]string{f.initial}), checkFolder(f.output)); err != nil {
+	outputs, err := f.settle()
+	if err := cmp.Or(err, f.methodOptions.apply(m), f.prepare(j), j.protect(append(f.features, args[0], f.Nodes), outputs...)); err != nil {
 		return err
+	}
+	if err := j.protect([]string{f.initial}); err != nil { // the result may replace it
+		return err
+	}
+	network, features, err := f.readNetwork(j, args[0])
+	if err != nil {
+		return err
+	}
+	if len(features) > 0 {
+		j.warn(m.Spec().Name + " does not use features; they only add their nodes, and go with the graph into GraphML, GEXF and Neo4j files")
 	}
 	in := method.Input{Seed: j.seed}
-	if in.Graph, err = f.read(j, args[0]); err != nil {
+	if in.Graph, err = network.Graph(j.ctx); err != nil {
 		return err
 	}
+	network.Edges = nil // the graph has them now
 	if in.Initial, err = f.readInitial(j, in.Graph); err != nil {
+		return err
+	}
+	if err := j.saveRejects(); err != nil {
 		return err
 	}
 	j.lap(&j.summary.Seconds.Read)
@@ -100,14 +86,18 @@ func (f *detectFlags) run(j *job, args []string) error {
 		return err
 	}
 	sheet := graphio.PartitionSheet(in.Graph.IDs, result.Partition, result.Levels...)
-	var guarded int
-	if sheet.Raw = f.rawCSV; f.output == "" {
-		guarded, err = sheet.Write(j.ctx, j.out, "csv")
-	} else {
-		guarded, err = sheet.Save(j.ctx, f.output)
+	if !f.wantsGraph() {
+		return f.writeSheet(j, sheet)
 	}
-	j.warnGuarded(guarded)
-	return err
+	columns := sheet.Columns[1:]
+	for _, view := range features {
+		if view.Sparse {
+			j.warn("sparse features are not written into a graph file")
+		} else {
+			columns = append(columns, graphio.FeatureColumns(view, in.Graph.IDs)...)
+		}
+	}
+	return f.writeGraph(j, network.Export(in.Graph, columns...))
 }
 
 func (f *detectFlags) readInitial(j *job, g *graph.Graph) (graph.Partition, error) {
@@ -135,7 +125,7 @@ func (f *detectFlags) summarise(j *job, m method.Method, g *graph.Graph, result 
 	j.warn(result.Warnings...)
 	j.summary.Options["method"], j.summary.Scores["modularity"] = m.Spec().Name, nullIfUndefined(modularity)
 	maps.Copy(j.summary.Options, method.Values(m))
-	j.summary.Counts = map[string]int{"nodes": g.Len(), "edges": edges, "communities": communities}
+	maps.Copy(j.summary.Counts, map[string]int{"nodes": g.Len(), "edges": edges, "communities": communities})
 	j.say("%s: %s among %s and %s; modularity %s", m.Spec().Name, words.Count(communities, "community"),
 		words.Count(g.Len(), "node"), words.Count(edges, "edge"), formatScore(modularity, 4))
 	return nil

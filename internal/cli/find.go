@@ -37,14 +37,19 @@ func findCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "find [TABLE...] --out RUN",
 		Short: "Find, rank and explain fraud rings in event tables",
-		Long: `Reads tables (CSV, TSV, gzip, Parquet) and finds groups of accounts that share
-identifiers, act in lockstep or move money together. It writes a run folder:
-rings.csv, members.csv, victims.csv, leads.csv, evidence.csv and report.html.
-With no roles given, they are guessed and printed.
+		Long: `Reads tables and finds groups of accounts that share identifiers, act in lockstep
+or move money together. It writes a run folder: rings.csv, members.csv,
+victims.csv, leads.csv, evidence.csv and report.html. With no roles given, they
+are guessed and printed.
+
+A table is CSV or its like, XLSX, JSON Lines or Parquet, plain or packed; a folder
+or a quoted glob of parts; - for standard input; or a database.
 
 A score says how unusual a ring is in this data. It is not a probability of fraud.`,
 		Example: `  ringfinder find signups.csv logins.csv orders.csv --out run
   ringfinder find logins.csv --account user_id --link device,ip --time ts --out run
+  ringfinder find export.xlsx#Signups export.xlsx#Orders 'logins/*.jsonl.zst' --out run
+  ringfinder find postgres://analyst@db/shop --query 'SELECT * FROM logins' --out run
   ringfinder find --config ringfinder.yaml --known chargebacks.csv --out run
   ringfinder find transfers.csv --only cycles,mules --order money --out run`,
 	}
@@ -86,10 +91,13 @@ func (f *findFlags) run(j *job, paths []string) error {
 		return err
 	}
 	j.progress.stop()
+	if err := j.saveRejects(); err != nil {
+		return err
+	}
 	j.warnGuarded(guarded)
 	j.summary.Options["tables"] = found.Survey.Tables
-	j.summary.Counts = map[string]int{"rows": found.Survey.Rows, "accounts": found.Survey.Accounts, "links": len(found.Evidence.Links),
-		"rings": len(found.Rings), "strong": found.Strong(), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded}
+	maps.Copy(j.summary.Counts, map[string]int{"rows": found.Survey.Rows, "accounts": found.Survey.Accounts, "links": len(found.Evidence.Links),
+		"rings": len(found.Rings), "strong": found.Strong(), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded})
 	for _, limit := range found.Caps {
 		j.say("Cut short: %s.", limit.Text)
 	}
@@ -106,7 +114,7 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	if f.out == "" {
 		return options, usagef("name the run folder with --out")
 	}
-	config, err := f.load(paths)
+	config, err := f.load(j, paths)
 	if err != nil {
 		return options, err
 	}
@@ -127,7 +135,7 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 		return options, err
 	}
 	if config.Known != "" {
-		if options.Known, err = event.ReadAccounts(j.ctx, config.Known, f.options); err != nil {
+		if options.Known, err = event.ReadAccounts(j.ctx, config.Known, f.options.ForLists()); err != nil {
 			return options, err
 		}
 	}

@@ -4,38 +4,58 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 type inspectFlags struct {
 	tableFlags
-	writeConfig string
-	json        bool
+	graphFlags         graphFlags
+	graph, writeConfig string
+	json               bool
 }
 
 func inspectCommand() *cobra.Command {
 	f := &inspectFlags{}
 	command := &cobra.Command{
-		Use:   "inspect TABLE...",
-		Short: "Show the guessed roles, placeholders and worst hubs of tables",
+		Use:   "inspect TABLE... | GRAPH",
+		Short: "Show the guessed roles, placeholders and worst hubs of tables, or what a graph holds",
 		Example: `  ringfinder inspect signups.csv logins.csv
-  ringfinder inspect signups.csv logins.csv --write-config ringfinder.yaml`,
+  ringfinder inspect signups.csv logins.csv --write-config ringfinder.yaml
+  ringfinder inspect karate.gml
+  ringfinder inspect --graph edges.csv --features features.csv`,
 	}
 	command.Flags().StringVar(&f.writeConfig, "write-config", "", "write the roles to this new YAML `file`, to edit and give to find")
 	command.Flags().BoolVar(&f.json, "json", false, "print JSON")
 	f.add(command.Flags())
+	command.Flags().StringVar(&f.graph, "graph", "", "`file` to read as a graph, though it is a table")
+	f.graphFlags.addOwn(command.Flags())
+	f.graphFlags.addFeatures(command.Flags())
 	return computes(command, f.run)
 }
 
 func (f *inspectFlags) run(j *job, paths []string) error {
-	config, err := f.load(paths)
+	if len(paths) == 1 && f.graph == "" && f.roles.String() == "" && (f.graphFlags.Format != "" || graphio.IsGraphFile(j.ctx, paths[0], f.options)) {
+		f.graph, paths = paths[0], nil
+	}
+	if f.graph != "" || f.graphFlags.features != nil {
+		if len(paths) > 0 || f.config+f.writeConfig+f.allow+f.roles.String() != "" {
+			return usagef("inspect either tables of events, or a --graph and its --features")
+		}
+		return f.inspectGraph(j, f.graph)
+	} else if f.graphFlags.Options != (graphio.Options{}) || f.graphFlags.categorical != nil {
+		return usagef("the flags of a graph need one; name it with --graph")
+	}
+	config, err := f.load(j, paths)
 	if err != nil {
 		return err
 	}
@@ -56,10 +76,16 @@ func (f *inspectFlags) run(j *job, paths []string) error {
 	j.lap(&j.summary.Seconds.Read)
 	j.doneComputing()
 	j.warn(survey.Warnings...)
+	if err := j.saveRejects(); err != nil {
+		return err
+	}
 	j.summary.Counts["rows"], j.summary.Counts["accounts"], j.summary.Options["tables"] = survey.Rows, survey.Accounts, survey.Tables
 	if f.writeConfig != "" {
 		if err := saveConfig(f.writeConfig, config, survey); err != nil {
 			return err
+		}
+		if slices.ContainsFunc(paths, func(path string) bool { return table.Redact(path) != path }) {
+			j.say("The password is not in the config; put it in PGPASSWORD or MYSQL_PWD.")
 		}
 		j.say("Wrote %s; run it with: ringfinder find --config %[1]s --out run", f.writeConfig)
 	}

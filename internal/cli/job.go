@@ -13,8 +13,10 @@ import (
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/internal/atomicfile"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/pattern"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 // job is one run of a command that computes: its shared flags, output and summary.
@@ -22,6 +24,8 @@ type job struct {
 	seed        uint64
 	threads     int
 	summaryPath string
+	rejectsPath string
+	rejects     table.Rejects
 
 	ctx      context.Context
 	out      *bufio.Writer
@@ -69,6 +73,7 @@ func (j *job) run(command *cobra.Command, args []string, run func(*job, []string
 	j.ctx = ringfinder.WithProgress(ringfinder.WithThreads(command.Context(), j.threads), j.progress.update)
 	j.summary = summary{Command: command.Name(), Options: map[string]any{"seed": j.seed, "threads": work.Threads(j.ctx)},
 		Counts: map[string]int{}, Scores: map[string]any{}, Warnings: []string{}}
+	j.rejectsPath, _ = command.Flags().GetString(rejectsFlag) // only commands that read tables have it
 	if err := run(j, args); err != nil {
 		return err
 	}
@@ -78,6 +83,11 @@ func (j *job) run(command *cobra.Command, args []string, run func(*job, []string
 	}
 	if j.lap(&j.summary.Seconds.Write); j.summaryPath == "" {
 		return nil
+	}
+	for name, value := range j.summary.Options {
+		if path, ok := value.(string); ok {
+			j.summary.Options[name] = table.Redact(path)
+		}
 	}
 	return atomicfile.Write(j.summaryPath, func(w io.Writer) error { return writeJSON(w, j.summary) })
 }
@@ -101,6 +111,7 @@ func (j *job) say(format string, values ...any) {
 
 func (j *job) warn(warnings ...string) {
 	for _, warning := range warnings {
+		warning = withoutPasswords(warning)
 		j.summary.Warnings = append(j.summary.Warnings, warning)
 		j.say("note: %s", warning)
 	}
@@ -108,7 +119,7 @@ func (j *job) warn(warnings ...string) {
 
 func (j *job) warnGuarded(cells int) {
 	if cells > 0 {
-		j.warn(fmt.Sprintf("%d CSV cells that a spreadsheet would run as formulas got a leading apostrophe; --raw-csv turns this off", cells))
+		j.warn(words.Count(cells, "CSV cell") + " that a spreadsheet would run as a formula got a leading apostrophe; --raw-csv turns this off")
 	}
 }
 

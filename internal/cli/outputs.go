@@ -2,28 +2,114 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/spf13/pflag"
+
+	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/internal/store"
+	"github.com/ringfinder/ringfinder/table"
 )
 
-// protect refuses, before any work, an output or a summary that would replace an
-// input or one another, and a summary that has no folder to go to.
-func (j *job) protect(inputs []string, outputs ...string) error {
-	for i, output := range append(outputs, j.summaryPath) {
-		if slices.ContainsFunc(slices.Concat(inputs, outputs[:i]), func(other string) bool { return sameFile(output, other) }) {
+// protect refuses, before any work, an output, a summary or a file of rejects that
+// would replace an input or one another, or that has no folder to go to.
+func (j *job) protect(paths []string, outputs ...string) error {
+	var inputs []string
+	for _, path := range paths {
+		if path == table.Stdin && slices.Contains(inputs, path) {
+			return usagef("standard input can be read only once; name the other input's file")
+		} else if path != "" {
+			inputs = append(inputs, table.Files(path)...)
+		}
+	}
+	written := append(slices.Clone(outputs), j.summaryPath, j.rejectsPath)
+	for i, output := range written {
+		if output != "" && slices.ContainsFunc(slices.Concat(inputs, written[:i]), func(other string) bool { return sameFile(output, other) }) {
 			return usagef("%s is also read or written by this command, and would be overwritten; choose another name", output)
 		}
 	}
-	if slices.ContainsFunc(outputs, func(output string) bool { return j.summaryPath != "" && sameFile(filepath.Dir(output), j.summaryPath) }) {
-		return usagef("--summary needs the name of a file, not of the folder %s", j.summaryPath)
+	for _, side := range written[len(outputs):] {
+		holds := func(folder string) bool {
+			return slices.ContainsFunc(outputs, func(output string) bool { return sameFile(filepath.Dir(output), folder) })
+		}
+		if side != "" && holds(side) {
+			return usagef("--summary and --rejects need the name of a file, not of the folder %s", side)
+		}
+		// The outputs' folder is about to be made, or is checked for them.
+		if err := checkFolder(side); err != nil && !holds(filepath.Dir(side)) {
+			return err
+		}
 	}
-	if slices.ContainsFunc(outputs, func(output string) bool { return sameFile(filepath.Dir(output), filepath.Dir(j.summaryPath)) }) {
-		return nil // that folder is about to be made, or is checked for the output
+	return nil
+}
+
+// outputFlags say where a result goes, and in which format.
+type outputFlags struct {
+	output, format string
+	rawCSV         bool
+}
+
+func (f *outputFlags) add(flags *pflag.FlagSet) {
+	formats := slices.Concat(table.Formats, graphio.ExportFormats)
+	flags.StringVarP(&f.output, "output", "o", "", "`file` to write: ."+strings.Join(formats, ", .")+" (default: standard output)")
+	flags.StringVar(&f.format, "format", "", "`name` of one of those formats, where no extension gives it")
+	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
+}
+
+// settle checks the format, and lists the files that will be written.
+func (f *outputFlags) settle() (files []string, err error) {
+	if f.output == "-" {
+		f.output = ""
 	}
-	return checkFolder(j.summaryPath)
+	formats, named := slices.Concat(table.Formats, graphio.ExportFormats), table.FormatOf(strings.TrimRight(f.output, `/\`))
+	switch {
+	case f.format == "":
+		if f.format, err = named, table.CheckOutputName(strings.TrimRight(f.output, `/\`), graphio.ExportFormats...); err != nil {
+			return nil, usageError{err}
+		}
+	case !slices.Contains(formats, f.format):
+		return nil, usagef("%q is not a format; use %s", f.format, strings.Join(formats, ", "))
+	case named != f.format && slices.Contains(formats, strings.TrimPrefix(filepath.Ext(f.output), ".")):
+		return nil, usagef("%s would hold %s; change its extension, or leave out --format", f.output, f.format)
+	}
+	_, terminal := terminalWidth(os.Stdout)
+	if f.output == "" && (f.format == "neo4j" || terminal && (f.format == "xlsx" || f.format == "parquet")) {
+		return nil, usagef("name a file or folder for %s with -o", f.format)
+	} else if f.format == "neo4j" {
+		return graphio.Neo4jFiles(f.output), checkFolder(filepath.Clean(f.output))
+	}
+	return []string{f.output}, checkFolder(f.output)
+}
+
+func (f *outputFlags) wantsGraph() bool { return slices.Contains(graphio.ExportFormats, f.format) }
+
+func (f *outputFlags) write(j *job, write func(w io.Writer) error) error {
+	if f.output == "" {
+		return write(j.out)
+	}
+	return table.Create(f.output, write)
+}
+
+func (f *outputFlags) writeSheet(j *job, sheet table.Sheet) error {
+	return f.write(j, func(w io.Writer) error {
+		sheet.Raw = f.rawCSV
+		guarded, err := sheet.Write(j.ctx, w, f.format)
+		j.warnGuarded(guarded)
+		return err
+	})
+}
+
+func (f *outputFlags) writeGraph(j *job, e graphio.Export) error {
+	if e.Nodes.Raw, e.Edges.Raw = f.rawCSV, f.rawCSV; f.output == "" {
+		return e.Write(j.ctx, j.out, f.format)
+	}
+	guarded, err := e.Save(j.ctx, f.output, f.format)
+	j.warnGuarded(guarded)
+	return err
 }
 
 func sameFile(a, b string) bool {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -32,7 +33,7 @@ NMI (arithmetic mean) and ARI, over the nodes that both files list.`,
 		Args:    needs(1, "one node,community file"),
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.graph, "graph", "", "edge list `file`")
+	flags.StringVar(&f.graph, "graph", "", "`file` of the graph")
 	flags.StringVar(&f.truth, "truth", "", "`file` of the true node,community")
 	flags.Float64Var(&f.resolution, "resolution", ringfinder.DefaultScoreOptions().Resolution, "resolution of modularity")
 	flags.BoolVar(&f.json, "json", false, "print JSON; an undefined score is null")
@@ -50,7 +51,7 @@ func (f *scoreFlags) run(j *job, args []string) error {
 	if !(f.resolution >= 0) || math.IsInf(f.resolution, 0) {
 		return usagef("--resolution must be a finite number, 0 or more, not %v", f.resolution)
 	}
-	if err := j.protect([]string{args[0], f.graph, f.truth, f.Nodes}); err != nil {
+	if err := cmp.Or(f.prepare(j), j.protect([]string{args[0], f.graph, f.truth, f.Nodes})); err != nil {
 		return err
 	}
 	found, err := f.readPartition(j, args[0])
@@ -71,11 +72,15 @@ func (f *scoreFlags) run(j *job, args []string) error {
 		}
 	}
 	j.doneComputing()
-	return f.print(j, lines)
+	return cmp.Or(j.saveRejects(), f.print(j, lines))
 }
 
 func (f *scoreFlags) againstGraph(j *job, found *graphio.Membership) ([]scoreLine, error) {
-	g, err := f.read(j, f.graph)
+	network, _, err := f.readNetwork(j, f.graph)
+	if err != nil {
+		return nil, err
+	}
+	g, err := network.Graph(j.ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -4,12 +4,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	pretty "github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
+
+	"github.com/ringfinder/ringfinder/table"
 )
 
 func terminalWidth(w io.Writer) (width int, terminal bool) {
@@ -21,14 +26,32 @@ func terminalWidth(w io.Writer) (width int, terminal bool) {
 	return 0, false
 }
 
-// printable keeps values from the input from steering the terminal.
+// withoutPasswords covers what no reader of tables sees: an address typed in the
+// wrong place, which a message then quotes.
+func withoutPasswords(message string) string { return passwordHider().Replace(message) }
+
+var passwordHider = sync.OnceValue(func() *strings.Replacer {
+	var pairs []string
+	for _, arg := range os.Args[1:] {
+		if _, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		if shown := table.Redact(arg); shown != arg {
+			quoted := strconv.Quote(arg)
+			pairs = append(pairs, arg, shown, quoted[1:len(quoted)-1], shown, filepath.Clean(arg), shown)
+		}
+	}
+	return strings.NewReplacer(pairs...)
+})
+
+// printable keeps values from the input from steering the terminal, and passwords off it.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
 			return '�'
 		}
 		return r
-	}, s)
+	}, withoutPasswords(s))
 }
 
 func printLine(w io.Writer, format string, values ...any) {

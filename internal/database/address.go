@@ -22,9 +22,13 @@ type Address struct {
 }
 
 var (
-	scheme   = regexp.MustCompile(`^(?i)(?:jdbc:)?([a-z][a-z0-9]+)(?:\+[a-z0-9_]+)?://`)
-	userinfo = regexp.MustCompile(`(?s)(://[^:/@]*(?:@[^:/@]*)?|^[^:/@\s]+):.*@((?:tcp|unix)\(|[^@]*$)`)
-	secrets  = regexp.MustCompile(`(?i)((?:password|passwd|pwd|token|secret)\s*=\s*)(?:'[^']*'|[^&]*)`)
+	scheme = regexp.MustCompile(`^(?i)(?:jdbc:)?([a-z][a-z0-9]+)(?:\+[a-z0-9_]+)?://`)
+	// From the colon after the user to the last @, however the password between is spelled.
+	userinfo = regexp.MustCompile(`(?s)^([^:/?#]*):.*@`)
+	// The one place where an @ may follow a port's colon.
+	userSetting = regexp.MustCompile(`^[^/?#]*:\d+/[^/?#@]*\?(?:[\w-]+=[^&@]*&)*user=[^&@]*@[^&@/]*(?:&[^@]*)?$`)
+	secrets     = regexp.MustCompile(`(?i)((?:^|[?&; ])\w*(?:password|passwd|pwd|token|secret)\s*=\s*)(?:'[^']*'|[^&]*)`)
+	driverForm  = regexp.MustCompile(`@(?:tcp|unix)\(`)
 )
 
 // IsAddress reports whether a path has the form of a server's address.
@@ -34,17 +38,22 @@ func IsAddress(path string) bool {
 
 // Redact takes any password out of an address, in whatever form it was typed. Other paths stay as they are.
 func Redact(path string) string {
-	if strings.Contains(path, "://") || strings.Contains(path, "@tcp(") || strings.Contains(path, "@unix(") {
-		// A password given as a parameter goes first, since it may hold an @ too.
-		path = secrets.ReplaceAllString(path, "${1}***")
-		if at := strings.Index(path, "://"); at > 0 {
-			return path[:at] + userinfo.ReplaceAllString(path[at:], "$1@$2")
-		}
-		return userinfo.ReplaceAllString(path, "$1@$2")
-	} else if strings.Contains(path, " ") || strings.Contains(path, ";") { // host=db password=…
-		return secrets.ReplaceAllString(path, "${1}***")
+	start, rest := "", path
+	if at := strings.Index(path, "://"); at > 0 && !strings.Contains(path[:at], "@") {
+		start, rest = path[:at+3], path[at+3:]
+	} else if !driverForm.MatchString(path) {
+		return secrets.ReplaceAllString(path, "${1}***") // host=db password=…
 	}
-	return path
+	// Either form of password may hold what looks like the other, so all that either could cover goes.
+	hidden := secrets.ReplaceAllString(rest, "${1}***")
+	switch user := userinfo.FindStringSubmatchIndex(rest); {
+	case user == nil || userSetting.MatchString(rest):
+	case strings.HasPrefix(hidden, rest[:user[1]]):
+		hidden = rest[:user[3]] + hidden[user[1]-1:]
+	default:
+		hidden = rest[:user[3]] + ":***"
+	}
+	return start + hidden
 }
 
 // SQLiteFile returns the file that an address such as sqlite:shop.db names.
@@ -77,7 +86,7 @@ func Parse(path string) (*Address, error) {
 		settings, err = url.ParseQuery(u.RawQuery)
 	}
 	// An @ further on means that a password's / ? or # has ended the host early, and part of it could be sent there.
-	if err != nil || strings.Contains(u.Path+u.Fragment, "@") || u.Path == "" && strings.Contains(u.RawQuery, "@") || settings.Has("password") && u.Fragment != "" {
+	if err != nil || strings.Contains(u.Path+u.Fragment, "@") || strings.Contains(u.RawQuery, "@") && !userSetting.MatchString(path[len(match[0]):]) || settings.Has("password") && u.Fragment != "" {
 		return nil, errors.New("is not a valid address; write it as " + a.engine.scheme + "://user@host:port/database, with the password in " + a.engine.passwordVariable +
 			", or else after the user and a colon, with @ as %40, / as %2F, ? as %3F, # as %23 and % as %25")
 	}

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -46,7 +47,7 @@ type Result struct {
 
 var (
 	// What a query is made of, for finding its keywords: comments, quoted text, words and marks.
-	sqlToken   = regexp.MustCompile("(?s)--[^\n]*|/\\*[^!M].*?\\*/|'[^']*'|\"[^\"]*\"|`[^`]*`|[\\pL\\pN_$.]+|\\S")
+	sqlToken   = regexp.MustCompile("(?s)--[^\n]*|/\\*(?:[^!M].*?)??\\*/|\\$\\$.*?\\$\\$|'[^']*'|\"[^\"]*\"|`[^`]*`|[\\pL\\pN_$.]+|\\S")
 	queryWords = map[string]bool{"select": true, "with": true, "table": true, "values": true}
 )
 
@@ -54,23 +55,30 @@ var (
 // read-only session stops all changes to the data; this also stops the statements
 // that such a session allows, which write a file or change a setting.
 func inspect(query string) (table string, err error) {
-	last := ""
+	notOne := errors.New("is only ever read, so the query must be a single SELECT")
+	last, selects := "", []bool{false} // for each open bracket, whether a SELECT is in it
 	for _, token := range sqlToken.FindAllString(query, -1) {
 		word := strings.ToLower(token)
 		switch {
 		case strings.HasPrefix(word, "--"), strings.HasPrefix(word, "/*"), last == "" && word == "(", word == "\ufeff":
 			continue
 		case last == "" && !queryWords[word], last == ";" && word != ";", last == "into" && (word == "outfile" || word == "dumpfile"):
-			return "", errors.New("is only ever read, so the query must be a single SELECT")
-		case table == "" && last == "from" && word != "(":
+			return "", notOne
+		case word == "select":
+			selects[len(selects)-1] = true
+		case word == "(":
+			selects = append(selects, false)
+		case word == ")" && len(selects) > 1:
+			selects = selects[:len(selects)-1]
+		case table == "" && last == "from" && selects[len(selects)-1]:
 			table = strings.Trim(token, "\"`")
 		}
 		last = word
 	}
-	if table == "" {
-		table = "query"
+	if last == "" {
+		return "", notOne
 	}
-	return table, nil
+	return cmp.Or(table, "query"), nil
 }
 
 // Query starts the query, or with none reads the table, or with neither the database's only table.

@@ -55,12 +55,18 @@ func Shared(t testing.TB, name string) string {
 	}
 	path := filepath.Join(folder, name)
 	if _, err := os.Stat(path); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatalf("%v; set RINGFINDER_SHARED to the folder of data sets", err)
-		}
-		t.Skipf("skipped: %s is missing; set RINGFINDER_SHARED to the folder of data sets", path)
+		Lacks(t, path+" is missing; set RINGFINDER_SHARED to the folder of data sets")
 	}
 	return path
+}
+
+// Lacks skips a test that cannot run here, or in CI fails it.
+func Lacks(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(why)
+	}
+	t.Skip("skipped: " + why)
 }
 
 // Threads is the test's context, limited to n threads.

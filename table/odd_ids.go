@@ -85,3 +85,9 @@ func (r Rounding) Zeroed() string {
 	}
 	return r.zeroed[0]
 }
+
+// IsPadded reports whether an id, which is not empty, has spaces around it. Ids are compared exactly, so that is often a mistake.
+func IsPadded(id []byte) bool {
+	first, last := id[0], id[len(id)-1]
+	return first == ' ' || first == '\t' || last == ' ' || last == '\t'
+}

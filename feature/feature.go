@@ -1,0 +1,65 @@
+// Package feature holds what is known of each node besides its edges.
+package feature
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/ids"
+)
+
+// Table is the features of a set of nodes, column by column.
+type Table struct {
+	Nodes   *ids.List // in natural order
+	Columns []Column
+	Sparse  bool // only the cells that are not 0 are stored
+}
+
+// Kind is what a feature's values mean.
+type Kind string
+
+// The kinds.
+const (
+	Numeric     Kind = "numeric"
+	Binary      Kind = "binary"      // 0 or 1
+	Categorical Kind = "categorical" // the position of a text among the Levels
+)
+
+// Column is one feature. A missing value is NaN.
+type Column struct {
+	Name   string
+	Kind   Kind
+	Levels []string  // in natural order
+	Nodes  []int32   // in a sparse table, the node of each value, in increasing order
+	Values []float64 // in a dense one, by node
+}
+
+// At is the value of feature c for node u.
+func (t *Table) At(u int32, c int) float64 {
+	column := &t.Columns[c]
+	if !t.Sparse {
+		return column.Values[u]
+	}
+	if at, stored := slices.BinarySearch(column.Nodes, u); stored {
+		return column.Values[at]
+	}
+	return 0
+}
+
+// Missing is how many nodes lack a value.
+func (c *Column) Missing() (n int) {
+	for _, x := range c.Values {
+		if math.IsNaN(x) {
+			n++
+		}
+	}
+	return n
+}
+
+// KindOf tells Binary from Numeric values.
+func KindOf(values []float64) Kind {
+	if slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 && !math.IsNaN(x) }) {
+		return Numeric
+	}
+	return Binary
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ringfinder/ringfinder/feature"
+	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/table"
+)
+
+// graphFlags are how commands are told about a graph and its features.
+type graphFlags struct {
+	graphio.Options
+	features, categorical []string
+}
+
+func (f *graphFlags) add(flags *pflag.FlagSet) {
+	f.addOwn(flags)
+	addReadingFlags(flags, &f.Options.Options)
+}
+
+func (f *graphFlags) addOwn(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.Directed, "directed", false, "edges run from source to target")
+	flags.BoolVar(&f.Undirected, "undirected", false, "ignore the direction that the graph's file declares")
+	flags.StringVar(&f.Weight, "weight", "", "`column` or edge attribute of weights, if it is not named weight")
+	flags.BoolVar(&f.Unweighted, "unweighted", false, "count every edge as 1")
+	flags.StringVar(&f.NodeID, "node-id", "", "node `attribute` that names the nodes of a GML, GraphML, GEXF or Pajek file")
+	flags.StringVar(&f.Format, "graph-format", "", "`name` of the graph's format, if it is misjudged: "+strings.Join(graphio.Formats, ", "))
+	flags.StringVar(&f.Nodes, "nodes", "", "`file` of further nodes, which may have no edge")
+}
+
+func (f *graphFlags) addFeatures(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.features, "features", nil, "`file` of node features: node,f1,f2,… or node,feature,value; repeat it for several views")
+	flags.StringSliceVar(&f.categorical, "categorical", nil, "`columns` of features whose numbers are codes, not amounts")
+}
+
+func (f *graphFlags) prepare(j *job) error {
+	if f.Directed && f.Undirected {
+		return usagef("choose one of --directed and --undirected")
+	}
+	if f.Format != "" && !slices.Contains(graphio.Formats, f.Format) {
+		return usagef("%q is not a graph format; use %s", f.Format, strings.Join(graphio.Formats, ", "))
+	}
+	return j.prepareReading(&f.Options.Options)
+}
+
+// readNetwork reads a graph and its features, whose nodes join the graph's.
+func (f *graphFlags) readNetwork(j *job, path string) (*graphio.Network, []*feature.Table, error) {
+	n, err := graphio.Read(j.ctx, path, f.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	j.warn(n.Notes...)
+	j.summary.Options["graph"], j.summary.Options["directed"] = path, n.Directed
+	views, err := f.readFeatures(j)
+	for i := 0; i < len(views) && err == nil; i++ {
+		if shared := views[i].Nodes.Match(n.Nodes); n.Nodes.Len() > 0 && slices.Max(shared) == ids.None {
+			return nil, nil, fmt.Errorf("no node of %s is in %s; ids are compared exactly", f.features[i], n.Path)
+		}
+		err = n.AddNodes(j.ctx, views[i].Nodes)
+	}
+	return n, views, err
+}
+
+func (f *graphFlags) readFeatures(j *job) (views []*feature.Table, err error) {
+	unseen := slices.Clone(f.categorical)
+	for _, path := range f.features {
+		view, err := graphio.ReadFeatures(j.ctx, path, graphio.FeatureOptions{Options: f.ForLists(), Categorical: f.categorical})
+		if err != nil {
+			return nil, err
+		}
+		views, unseen = append(views, view), slices.DeleteFunc(unseen, func(name string) bool {
+			return !view.Sparse && slices.ContainsFunc(view.Columns, func(c feature.Column) bool { return table.Fold(c.Name) == table.Fold(name) })
+		})
+	}
+	if len(unseen) > 0 {
+		return nil, usagef("%q, given as categorical, is not a column of any features; `ringfinder inspect --features FILE` lists them", unseen[0])
+	}
+	return views, nil
+}
+
+// readPartition reads a file in which no node may be in two communities.
+func (f *graphFlags) readPartition(j *job, path string) (*graphio.Membership, error) {
+	m, err := graphio.ReadPartition(j.ctx, path, f.ForLists())
+	if err == nil && m.Overlap != nil {
+		return nil, m.Overlap
+	}
+	return m, err
+}
