@@ -3,7 +3,6 @@ package graphio
 import (
 	"bytes"
 	"html"
-	"math"
 	"strconv"
 	"unicode/utf8"
 
@@ -41,7 +40,7 @@ func parseWhole(text []byte) (n int, ok bool) {
 
 // parseReal reads a decimal number, INF or NAN.
 func parseReal(text []byte) (float64, bool) {
-	if x, ok := parseShort(text); ok || len(text) == 0 {
+	if x, _, ok := table.PlainNumber(text); ok || len(text) == 0 {
 		return x, ok
 	} else if first := text[0] | 0x20; isLetter(first) && first != 'i' && first != 'n' { // a failure in strconv allocates
 		return 0, false
@@ -50,22 +49,6 @@ func parseReal(text []byte) (float64, bool) {
 	}
 	x, err := strconv.ParseFloat(string(text), 64)
 	return x, err == nil
-}
-
-// parseShort reads up to 15 digits with at most one point. A float holds both the
-// digits and the power of ten exactly, so their quotient is rounded correctly.
-func parseShort(text []byte) (float64, bool) {
-	n, decimals := 0, 0
-	for at, c := range text {
-		if c-'0' <= 9 {
-			n = 10*n + int(c-'0')
-		} else if c == '.' && decimals == 0 && at+1 < len(text) {
-			decimals = len(text) - 1 - at
-		} else {
-			return 0, false
-		}
-	}
-	return float64(n) / math.Pow10(decimals), len(text) > 0 && len(text) <= 15
 }
 
 func parseBool(word []byte) (value, ok bool) {

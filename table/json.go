@@ -21,7 +21,6 @@ type jsonSource struct {
 	Header
 	blocks blocks
 	places map[string]int
-	keys   []string
 }
 
 func isJSON(head []byte) bool {
@@ -67,7 +66,7 @@ func (s *jsonSource) chooseColumns(keys []jsonKey) (lists []string) {
 		if _, taken := s.places[key.name]; holds[jsonKey{key.name, jsonList}] && !holds[jsonKey{key.name, jsonPlain}] {
 			lists = append(lists, key.name)
 		} else if !taken {
-			s.places[key.name], s.keys, s.Columns = len(s.keys), append(s.keys, key.name), append(s.Columns, strings.TrimSpace(key.name))
+			s.places[key.name], s.Columns = len(s.Columns), append(s.Columns, strings.TrimSpace(key.name))
 		}
 	}
 	slices.Sort(lists)
@@ -151,25 +150,25 @@ func (s *jsonSource) findKeys(b *Batch) (keys []jsonKey, err error) {
 	if err := s.blocks.checkEncoding(b.text, b.firstLine); err != nil {
 		return nil, err
 	}
-	seen, next := map[jsonKey]int{}, 0
+	var shape jsonShape
+	var known []bool // for each value of the shape, whether its key is listed as plain or as a list
+	seen := map[jsonKey]bool{}
 	for line := range bytes.Lines(b.text) {
-		if next = 0; nestsTooDeep(line) {
-			continue
-		}
-		valid := false // checked only where a line brings a new key
-		eachValue("", gjson.Parse(borrow(line)), func(name string, value gjson.Result) {
-			key := jsonKey{name, kindOf(value)}
-			if next >= 0 && next < len(keys) && keys[next] == key { // most lines repeat the keys of the last
-				next++
-			} else if at, ok := seen[key]; ok && next >= 0 {
-				next = at + 1
-			} else if valid = valid || next >= 0 && checkJSON(line) == ""; valid {
-				key.name = strings.Clone(name)
-				seen[key], keys, next = len(keys), append(keys, key), len(keys)+1
-			} else {
-				next = -1
+		if line = bytes.TrimSpace(line); !shape.match(line) {
+			if checkJSON(line) != "" {
+				continue
 			}
-		})
+			shape.learn(line)
+			known = append(known[:0], make([]bool, len(shape.values))...)
+		}
+		for i, value := range shape.values {
+			if key := (jsonKey{shape.names[i], value.kind}); !known[i] {
+				if known[i] = value.kind != jsonNull; !seen[key] {
+					key.name = strings.Clone(key.name)
+					seen[key], keys = true, append(keys, key)
+				}
+			}
+		}
 		if len(keys) > MaxColumns {
 			return nil, tooManyColumns(s.blocks.file.Path, 0)
 		}
@@ -240,67 +239,71 @@ func (s *jsonSource) fetch(_ context.Context, b *Batch) error {
 }
 
 func (s *jsonSource) split(b *Batch) (err error) {
-	slots := slices.Repeat([]int{-1}, len(s.keys))
-	for slot, c := range b.wanted {
-		slots[c] = slot
-	}
-	b.spans, b.values = b.spans[:0], append(b.values[:0], 0) // so that no value has the span of an absent one
+	b.spans, b.values = b.spans[:0], b.values[:0]
+	var shape jsonShape
+	var slots []int // for each value of the shape, its place among the wanted columns, or -1
+	var shapeFault Error
 	number := b.firstLine - 1
 	for line := range bytes.Lines(b.text) {
-		if number++; len(bytes.TrimSpace(line)) == 0 {
+		if number, line = number+1, bytes.TrimSpace(line); len(line) == 0 {
 			continue
 		}
-		problem, fix, start := checkJSON(line), "write one object a line", len(b.spans)
-		if problem == "" {
-			b.spans = append(b.spans, make([]span, len(b.wanted))...)
-			problem, fix = s.splitLine(b, line, slots, b.spans[start:])
+		fault := &shapeFault
+		if !shape.match(line) {
+			if problem := checkJSON(line); problem != "" {
+				fault = &Error{Problem: problem, Fix: "write one object a line"}
+			} else {
+				shape.learn(line)
+				slots, shapeFault = s.place(&shape, b.wanted, slots[:0])
+			}
 		}
-		if problem == "" {
-			b.Lines = append(b.Lines, int32(number))
-			continue
-		}
-		row := string(bytes.TrimSpace(line))
-		b.spans = b.spans[:start]
-		if err = b.rejectLine(&Error{File: s.blocks.file.Path, Line: number, Value: row, Problem: problem, Fix: fix + orReject}, row); err != nil {
+		if fault.Problem == "" {
+			b.addJSON(number, shape.values, slots)
+		} else if err = b.rejectLine(&Error{File: s.blocks.file.Path, Line: number, Value: string(line), Problem: fault.Problem, Fix: fault.Fix + orReject}, string(line)); err != nil {
 			break
 		}
 	}
-	b.own, b.owner = append(b.own[:0], make([]Cells, len(s.keys))...), s
+	b.own, b.owner = append(b.own[:0], make([]Cells, len(s.Columns))...), s
 	for slot, c := range b.wanted {
 		b.own[c] = Cells{b.values, b.spans[min(slot, len(b.spans)):], len(b.wanted), true}
 	}
 	return err
 }
 
-func (s *jsonSource) splitLine(b *Batch, line []byte, slots []int, cells []span) (problem, fix string) {
-	next := 0
-	eachValue("", gjson.Parse(borrow(line)), func(name string, value gjson.Result) {
-		c, isColumn := next, true
-		if c >= len(s.keys) || s.keys[c] != name {
-			c, isColumn = s.places[name]
+// place finds the wanted column, if any, of each value of a shape.
+func (s *jsonSource) place(shape *jsonShape, wanted, slots []int) (_ []int, fault Error) {
+	taken := make([]bool, len(wanted))
+	for i, name := range shape.names {
+		c, isColumn := s.places[name]
+		slot, isWanted := slices.BinarySearch(wanted, c)
+		switch {
+		case !isColumn || !isWanted:
+			slot = -1
+		case shape.values[i].kind == jsonList:
+			fault = Error{Problem: "has a list under " + name + ", where other lines have one value", Fix: "write one line for each item"}
+		case taken[slot]:
+			fault = Error{Problem: "has the key " + name + " twice", Fix: "keep one"}
+		default:
+			taken[slot] = true
 		}
-		if next = c + 1; !isColumn || slots[c] < 0 {
-			return
-		}
-		text := value.Raw
-		switch value.Type {
-		case gjson.JSON:
-			problem, fix = "has a list under "+name+", where other lines have one value", "write one line for each item"
-		case gjson.String:
-			text, b.values = value.Str, append(b.values, '"')
-		case gjson.Number:
-			if text == "NaN" {
-				text = ""
+		slots = append(slots, slot)
+	}
+	return slots, fault
+}
+
+func (b *Batch) addJSON(line int, values []jsonValue, slots []int) {
+	b.Lines, b.spans = append(b.Lines, int32(line)), append(b.spans, make([]span, len(b.wanted))...)
+	cells := b.spans[len(b.spans)-len(b.wanted):]
+	for i, slot := range slots {
+		text, mark := values[i].text, byte('"')
+		if slot < 0 {
+			continue
+		} else if !values[i].quoted {
+			if text, mark = bytes.TrimSuffix(text, []byte(".0")), 0; values[i].kind == jsonNull || string(text) == "NaN" { // data frames turn ids into floats
+				continue
 			}
-			text, b.values = strings.TrimSuffix(text, ".0"), append(b.values, 0) // data frames turn ids into floats
-		case gjson.Null:
-			text = ""
 		}
-		if cells[slots[c]] != (span{}) {
-			problem, fix = "has the key "+name+" twice", "keep one"
-		}
-		b.values = append(b.values, text...)
-		cells[slots[c]] = span{uint32(len(b.values) - len(text)), uint32(len(b.values))}
-	})
-	return problem, fix
+		b.values = append(append(b.values, mark), text...)
+		cells[slot] = span{uint32(len(b.values) - len(text)), uint32(len(b.values))}
+	}
 }

@@ -16,7 +16,11 @@ var decimalStyles = styles{"--decimal", [2]string{"point", "comma"}, [2]string{"
 // accountants' brackets are understood. A missing number is NaN. Any other cell
 // is a Fault with the given wording.
 func (b *Batch) Numbers(column int, problem, fix string) (Typed[float64], error) {
-	return parseColumn(b, column, func(cells *Cells, row int) reading[float64] {
+	quick := func(cell []byte) (x float64, firstOnly, ok bool) {
+		x, decimals, ok := PlainNumber(cell)
+		return x, decimals > 0, ok && (decimals != 3 || !mayBeThousand(cell, decimals))
+	}
+	return parseColumn(b, column, quick, func(cells *Cells, row int) reading[float64] {
 		r := parseNumber(cells.At(row))
 		if cells.isTyped(row) { // then 1.234 is never a thousand, and says nothing of the cells typed by hand
 			return either(r.value[0], r.fits[0])
@@ -67,41 +71,23 @@ func parseNumber(cell []byte) reading[float64] {
 	return r
 }
 
-// programNumber is the fast path, for numbers as programs write them: -12.5, 1e-07.
+// programNumber is the faster path for what PlainNumber leaves open: 1.234, 1e-07.
 func programNumber(cell []byte) (r reading[float64], ok bool) {
-	digits, sign := cell, 1.0
-	if len(cell) > 1 && cell[0] == '-' {
-		digits, sign = cell[1:], -1
-	}
-	x, decimals, ok := plainNumber(digits)
-	if ok && decimals == 3 && len(digits) > 4 && len(digits) <= 7 && digits[0] != '0' { // 1.234 may be a thousand
-		return reading[float64]{[2]float64{sign * x, sign * math.Round(1000*x)}, [2]bool{true, true}}, true
+	if x, decimals, ok := PlainNumber(cell); ok && mayBeThousand(cell, decimals) {
+		return reading[float64]{[2]float64{x, math.Round(1000 * x)}, [2]bool{true, true}}, true
 	} else if ok {
-		return reading[float64]{[2]float64{sign * x, sign * x}, [2]bool{true, decimals == 0}}, true
+		return reading[float64]{[2]float64{x, x}, [2]bool{true, decimals == 0}}, true
 	}
-	if len(digits) == 0 || !isDigit(digits[0]) || !isDigit(cell[len(cell)-1]) || len(digits) > 1 && digits[1]|0x20 == 'x' || bytes.IndexByte(cell, '_') >= 0 {
+	if len(cell) == 0 || !isDigit(cell[len(cell)-1]) || cell[0] == '+' || bytes.ContainsAny(cell, "xX_") {
 		return r, false
 	}
 	x, err := strconv.ParseFloat(borrow(cell), 64)
 	return reading[float64]{[2]float64{x, x}, [2]bool{true, bytes.IndexByte(cell, '.') < 0}}, err == nil
 }
 
-// plainNumber reads up to 15 digits with at most one point among them, exactly.
-func plainNumber(cell []byte) (x float64, decimals int, ok bool) {
-	if len(cell) == 0 || len(cell) > 15 {
-		return 0, 0, false
-	}
-	n := int64(0)
-	for i, c := range cell {
-		if isDigit(c) {
-			n = 10*n + int64(c-'0')
-		} else if c == '.' && decimals == 0 && i+1 < len(cell) {
-			decimals = len(cell) - 1 - i
-		} else {
-			return 0, 0, false
-		}
-	}
-	return float64(n) / math.Pow10(decimals), decimals, true
+func mayBeThousand(cell []byte, decimals int) bool {
+	digits := bytes.TrimPrefix(cell, []byte("-"))
+	return decimals == 3 && len(digits) > 4 && len(digits) <= 7 && digits[0] != '0'
 }
 
 // stripCurrency takes the sign, and any currency sign or code, off both ends of a number.

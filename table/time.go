@@ -78,7 +78,7 @@ type Times struct {
 // from seconds to nanoseconds, or step numbers. A time with no zone is UTC.
 func (b *Batch) Times(column int) (times Times, err error) {
 	parse := func(cells *Cells, row int) reading[Time] { return parseTime(cells.At(row)) }
-	times.typed, err = parseColumn(b, column, parse, "is not a time",
+	times.typed, err = parseColumn(b, column, quickTime, parse, "is not a time",
 		"write it like 2024-03-04 15:30:00 (a zone such as CST needs its offset, +08:00), as a Unix time or as a step number")
 	for row, t := range times.typed.values[0] {
 		if !isStep(t) {
@@ -180,6 +180,13 @@ func asCompactHours(times []Time) []Time {
 	return hours
 }
 
+func quickTime(cell []byte) (t Time, firstOnly, ok bool) {
+	if c, isISO := isoTime(cell); isISO {
+		t, ok = c.time()
+	}
+	return t, false, ok
+}
+
 func parseTime(cell []byte) reading[Time] {
 	if c, ok := isoTime(cell); ok {
 		return either(c.time())
@@ -192,7 +199,7 @@ func parseTime(cell []byte) reading[Time] {
 			return either(t, true)
 		}
 	}
-	x, _, ok := plainNumber(cell)
+	x, _, ok := PlainNumber(cell)
 	if !ok && !bytes.ContainsAny(cell, "/: ") {
 		var err error
 		x, err = strconv.ParseFloat(string(cell), 64)

@@ -2,6 +2,8 @@ package table
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -118,4 +120,29 @@ func FuzzCells(f *testing.F) {
 			t.Errorf("%q is read as %v", cell, r.value[0])
 		}
 	})
+}
+
+func checkPlainNumber(t *testing.T, cell string) bool {
+	got, _, ok := PlainNumber([]byte(cell))
+	if want, err := strconv.ParseFloat(cell, 64); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+		t.Fatalf("%s is read as %v, want %v", cell, got, want)
+	}
+	return ok
+}
+
+func TestPlainNumbersAgreeWithStrconv(t *testing.T) {
+	random := testkit.Random(7)
+	for range 300_000 {
+		digits := strconv.FormatUint(random.Uint64N(1e19)>>random.IntN(12), 10)
+		point := random.IntN(len(digits))
+		if !checkPlainNumber(t, digits[:point]+"."+digits[point:]) || !checkPlainNumber(t, "-0."+strings.Repeat("0", random.IntN(8))+digits) {
+			t.Fatalf("%s was given up", digits)
+		}
+		checkPlainNumber(t, strconv.FormatUint(1<<53+random.Uint64N(1<<53), 10)+".000"[:2+random.IntN(3)]) // half of these are ties
+	}
+}
+
+func FuzzPlainNumber(f *testing.F) {
+	f.Add("-0.0012345678901234567")
+	f.Fuzz(func(t *testing.T, cell string) { checkPlainNumber(t, cell) })
 }
