@@ -51,8 +51,8 @@ func TestARunsGraphHoldsItsEvidence(t *testing.T) {
 	}
 }
 
-// farm is eight accounts that sign up on one value within minutes, among others that share nothing.
-func farm(t *testing.T, account, value func(i int) string) event.Source {
+// sharedSignups is eight accounts that sign up on one value within minutes, among others that share nothing.
+func sharedSignups(t *testing.T, account, value func(i int) string) event.Source {
 	text := "account,identity,signup_time\n"
 	for i := range 400 {
 		shared, seconds := i, i*50_000
@@ -65,7 +65,7 @@ func farm(t *testing.T, account, value func(i int) string) event.Source {
 }
 
 func TestExportsForPeopleMaskCards(t *testing.T) {
-	source := farm(t, func(i int) string { return fmt.Sprintf("41111111%04d1111", i) }, func(i int) string { return fmt.Sprintf("device%05dx", i) })
+	source := sharedSignups(t, func(i int) string { return fmt.Sprintf("41111111%04d1111", i) }, func(i int) string { return fmt.Sprintf("device%05dx", i) })
 	source.Path = testkit.File(t, "cards.csv", strings.Replace(string(testkit.Must(os.ReadFile(source.Path))), "account", "card_number", 1))
 	source.Account = "card_number"
 	_, dir := savedRun(t, source)
@@ -92,7 +92,7 @@ func TestExportsForPeopleMaskCards(t *testing.T) {
 func TestRoundedIDsLinkNobody(t *testing.T) {
 	account := func(i int) string { return fmt.Sprint("u", i) }
 	for form, rings := range map[string]int{"1101011990%05d123": 1, "1101011990%05d000": 0, "1.1%05dE+17": 0} {
-		found, _ := savedRun(t, farm(t, account, func(i int) string { return fmt.Sprintf(form, 7*i+1) }))
+		found, _ := savedRun(t, sharedSignups(t, account, func(i int) string { return fmt.Sprintf(form, 7*i+1) }))
 		if told := strings.Contains(fmt.Sprint(found.Warnings), "a spreadsheet has rounded"); len(found.Rings) != rings || told != (rings == 0) {
 			t.Errorf("%s: %d rings, with %q", form, len(found.Rings), found.Warnings)
 		}

@@ -20,7 +20,17 @@ func Methods() []method.Method {
 
 // NewMethod returns the named method with its defaults. "auto" is the best
 // general choice for a plain graph, which is leiden.
+// Options may follow the name, as in leiden:objective=cpm:resolution=0.1.
 func NewMethod(name string) (method.Method, error) {
+	if name, options, ok := strings.Cut(name, ":"); ok {
+		m, err := NewMethod(name)
+		for option := range strings.SplitSeq(options, ":") {
+			if name, value, _ := strings.Cut(option, "="); err == nil {
+				err = method.Set(m, name, value)
+			}
+		}
+		return m, err
+	}
 	if name == "auto" {
 		name = "leiden"
 	}

@@ -14,9 +14,11 @@ import (
 
 var communityNames = []string{"community", "ring", "cluster", "group", "partition", "modularity class", "label", "class"}
 
-// Membership is a partition of named nodes.
+// Membership is communities of named nodes.
 type Membership struct {
 	Nodes     *ids.List
+	Names     *ids.List // of the communities
+	Cover     *graph.Cover
 	Partition graph.Partition
 	// Overlap points at the first node listed in a second community, if any. Such
 	// a node stays in the community whose name comes first.
@@ -54,7 +56,7 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 		b.DropRepeatedHeaders([]int{node, community})
 		if r.nodes, err = internNodes(b, node, nodes); err == nil {
 			r.communities, r.lines, r.part = make([]int32, b.Len()), slices.Clone(b.Lines), b.Part
-			communities.Add(r.communities, b.Column(community).At)
+			communities.Add(r.communities, b.Unguarded(community))
 		}
 		return r, err
 	})
@@ -69,9 +71,10 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 	if m.Nodes, err = nodes.Number(ctx, ids.Natural, nodeColumns...); err != nil {
 		return nil, err
 	}
-	if _, err = communities.Number(ctx, ids.Natural, communityColumns...); err != nil {
+	if m.Names, err = communities.Number(ctx, ids.Natural, communityColumns...); err != nil {
 		return nil, err
 	}
+	m.Cover = graph.NewCover(m.Nodes.Len(), m.Names.Len(), work.Join(nodeColumns), work.Join(communityColumns))
 	m.Partition = work.Filled(m.Nodes.Len(), graph.Unassigned)
 	for _, r := range batches {
 		for i, u := range r.nodes {
@@ -99,16 +102,4 @@ func (m *Membership) Over(nodes *ids.List) (p graph.Partition, others int) {
 		}
 	}
 	return p, others
-}
-
-// PartitionSheet is the table node,community, followed by any finer levels.
-func PartitionSheet(nodes *ids.List, p graph.Partition, levels ...graph.Partition) table.Sheet {
-	numbers := func(name string, p graph.Partition) table.Column {
-		return table.Int(name, func(u int) int { return int(p[u]) })
-	}
-	columns := []table.Column{table.Bytes("node", func(u int) []byte { return nodes.Bytes(int32(u)) }), numbers("community", p)}
-	for i, level := range levels {
-		columns = append(columns, numbers(fmt.Sprintf("level_%d", i+1), level))
-	}
-	return table.Sheet{Rows: len(p), Columns: columns}
 }

@@ -9,6 +9,7 @@ package method
 import (
 	"context"
 
+	"github.com/ringfinder/ringfinder/feature"
 	"github.com/ringfinder/ringfinder/graph"
 )
 
@@ -41,26 +42,62 @@ const (
 	Weights   Need = "weights"
 	Direction Need = "direction"
 	Initial   Need = "a starting partition"
+	Labels    Need = "labels"
+	Features  Need = "features"
+	K         Need = "k"
 )
 
 // Output is a kind of result.
 type Output string
 
-// Partition puts every node in exactly one community.
-const Partition Output = "partition"
+// The kinds of result.
+const (
+	Partition Output = "partition" // no node is in two communities
+	Cover     Output = "overlapping communities"
+	Classes   Output = "a label for each node, with its probability"
+)
 
 // Input is what a method runs on. It never holds the truth.
 type Input struct {
-	Graph   *graph.Graph
-	Initial graph.Partition // nil, or where to start; unassigned nodes start alone
-	Seed    uint64
+	Graph    *graph.Graph
+	Initial  graph.Partition  // nil, or where to start; unassigned nodes start alone
+	Labels   *KnownLabels     // only for a method that needs them
+	Features []*feature.Table // views of the nodes, to be matched by id
+	K        int              // how many communities are wanted; 0 leaves it open
+	Seed     uint64
+}
+
+// KnownLabels says that Nodes[i] has the label Names[Labels[i]].
+type KnownLabels struct {
+	Names         []string
+	Nodes, Labels []int32
+	Weights       []float64 // how sure each is, from 0 to 1; nil is 1
 }
 
 // Result is what a method found.
 type Result struct {
-	Partition graph.Partition   // numbered from the largest community down
+	// Partition is numbered from the largest community down, unless they have Names. A node may
+	// be Unassigned. Where communities overlap, it holds each node's largest.
+	Partition graph.Partition
+	Cover     *graph.Cover      // nil unless the method gives overlapping communities
 	Levels    []graph.Partition // nested finer partitions, finest first, if asked for
+	Names     []string          // of the communities, where they are labels
+	Scores    []Scores
 	Warnings  []string
+}
+
+// Scores is a number for each node, such as the probability of a label.
+type Scores struct {
+	Name   string
+	Values []float32 // NaN where there is none
+}
+
+// Communities lists the communities, whether or not they overlap.
+func (r *Result) Communities() *graph.Cover {
+	if r.Cover != nil {
+		return r.Cover
+	}
+	return r.Partition.Cover()
 }
 
 // EvidenceTuner is a Method whose usual defaults do not suit the evidence graph
