@@ -7,6 +7,7 @@ import (
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/components"
 	"github.com/ringfinder/ringfinder/method/modularity"
+	"github.com/ringfinder/ringfinder/method/propagation"
 )
 
 // Methods returns a fresh copy of every community method, with its defaults.
@@ -15,6 +16,7 @@ func Methods() []method.Method {
 		components.New(),
 		modularity.NewLouvain(),
 		modularity.NewLeiden(),
+		propagation.NewLPA(),
 	}
 }
 

@@ -81,7 +81,7 @@ func (e *Edges) weight(i int) float64 {
 
 func (b *builder) count(ctx context.Context) error {
 	b.cursors = make([][]int64, len(b.pieces))
-	var weighted atomic.Bool
+	var weighted, looped atomic.Bool
 	jobs := make([]func() error, len(b.pieces))
 	for p, piece := range b.pieces {
 		jobs[p] = func() error {
@@ -95,6 +95,8 @@ func (b *builder) count(ctx context.Context) error {
 					uneven = uneven || w != 1
 					if counts[u>>shift]++; !b.Directed && u != v {
 						counts[v>>shift]++
+					} else if u == v {
+						looped.Store(true)
 					}
 				}
 			}
@@ -107,7 +109,7 @@ func (b *builder) count(ctx context.Context) error {
 	if err := work.All(ctx, jobs...); err != nil {
 		return err
 	}
-	b.bucketStart = make([]int64, b.buckets+1)
+	b.loopless, b.bucketStart = !looped.Load(), make([]int64, b.buckets+1)
 	total := int64(0)
 	for bucket := range b.buckets {
 		for _, cursor := range b.cursors {

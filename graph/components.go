@@ -55,19 +55,58 @@ func (s Sets) Partition() Partition {
 
 // Components finds the connected components of g, ignoring direction. Given a
 // partition, it finds the connected pieces of that partition's communities.
+//
+// After Sutton, Ben-Nun and Barak (2018): two edges of each node join most of a
+// community, and the nodes of that main piece can then skip the rest of theirs,
+// since any edge that leaves the piece is seen from its other end.
 func (g *Graph) Components(ctx context.Context, within Partition) (Partition, error) {
 	sets := NewSets(g.Len())
-	err := work.Ranges(ctx, g.Len(), 4096, func(_, lo, hi int) {
-		for u := int32(lo); u < int32(hi); u++ {
-			for _, v := range g.Neighbours(u) {
-				if v >= u && !g.Directed {
-					break
+	joinSome := func(skip func(u int32) bool, most int) error {
+		return work.Ranges(ctx, g.Len(), 4096, func(_, lo, hi int) {
+			for u := int32(lo); u < int32(hi); u++ {
+				if skip(u) {
+					continue
 				}
-				if within == nil || within[u] == within[v] {
-					sets.Join(u, v)
+				left := most
+				for _, v := range g.Neighbours(u) {
+					if within == nil || within[u] == within[v] {
+						if sets.Join(u, v); left == 1 {
+							break
+						}
+						left--
+					}
 				}
 			}
-		}
-	})
+		})
+	}
+	none := func(int32) bool { return false }
+	if g.Directed || len(g.Targets) < 6*g.Len() {
+		err := joinSome(none, -1)
+		return sets.Partition(), err
+	}
+	if err := joinSome(none, 2); err != nil {
+		return nil, err
+	}
+	err := joinSome(inMainPiece(sets.Partition(), within), -1)
 	return sets.Partition(), err
+}
+
+// inMainPiece chooses one piece of each community: the one with most of its nodes, if there is one.
+func inMainPiece(pieces, within Partition) func(u int32) bool {
+	type vote struct{ piece, lead int32 }
+	votes := make([]vote, within.Count()+1)
+	of := func(u int32) *vote {
+		if within == nil {
+			return &votes[0]
+		}
+		return &votes[within[u]+1]
+	}
+	for u, piece := range pieces {
+		if v := of(int32(u)); v.lead == 0 || v.piece == piece {
+			v.piece, v.lead = piece, v.lead+1
+		} else {
+			v.lead--
+		}
+	}
+	return func(u int32) bool { return of(u).piece == pieces[u] }
 }

@@ -4,6 +4,7 @@ package graph
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -21,6 +22,8 @@ type Graph struct {
 	Offsets  []int64 // node u's row is Offsets[u] to Offsets[u+1]
 	Targets  []int32
 	Weights  []float64 // nil when every weight is 1
+
+	loopless bool // Build saw no self-loop, which spares a search for them
 }
 
 // Len is the number of nodes.
@@ -39,12 +42,13 @@ func (g *Graph) Weight(u int32, i int) float64 {
 
 // Loops is the number of self-loops.
 func (g *Graph) Loops() int {
+	if g.loopless {
+		return 0
+	}
 	loops := 0
 	for u := range int32(g.Len()) {
-		for _, v := range g.Neighbours(u) {
-			if v == u {
-				loops++
-			}
+		if slices.Contains(g.Neighbours(u), u) {
+			loops++
 		}
 	}
 	return loops
