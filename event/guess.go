@@ -84,6 +84,10 @@ func (g guess) complete(roles *Roles) (notes []string) {
 	c[roleCounterparty] = slices.DeleteFunc(c[roleCounterparty], func(name string) bool {
 		return g.sample(roles.Account).mostly(hasDigit) && !g.sample(name).mostly(hasDigit)
 	})
+	// A folder such as day=2024-03-04 only repeats the date of a column, if there is one.
+	if own := slices.DeleteFunc(slices.Clone(c[roleTime]), g.IsFolderKey); len(own)+len(c[roleCreated])+len(c[maybeCreated]) > 0 {
+		c[roleTime] = own
+	}
 	// created_at is the account's opening only in a table of accounts.
 	isEvent := len(c[roleAmount])+len(c[roleTarget]) > 0
 	if len(c[roleCreated]) == 0 && !isEvent && g.listsAccounts() {

@@ -14,14 +14,8 @@ var totalWords = setOf("total", "total:", "totals", "grand total", "sum", "åˆè®
 func (r *reader) findOddAccounts() {
 	var padded, ruined, standIns, totals []int32
 	var buffer [80]byte
-	long, cards := 0, 0
 	for a := range int32(r.Accounts.Len()) {
 		id := r.Accounts.Bytes(a)
-		if len(id) >= 13 && len(id) <= 23 && id[0]-'0' <= 9 && long < 1000 && table.MaskLongNumbers(string(id)) != string(id) {
-			if long++; table.IsCard(string(id)) {
-				cards++
-			}
-		}
 		switch {
 		case table.IsRuined(id) || r.zeroedAccounts && table.EndsInZeros(id):
 			ruined = append(ruined, a)
@@ -33,8 +27,7 @@ func (r *reader) findOddAccounts() {
 			padded = append(padded, a)
 		}
 	}
-	// One long number in ten passes for a card by chance. If most do, they are cards, however few of the ids they are.
-	r.AccountsAreCards = r.AccountsAreCards || 2*cards > long
+	r.AccountsAreCards = r.AccountsAreCards || table.MostlyCards(r.Accounts.Len(), r.Accounts.Bytes)
 	if len(padded) > 0 {
 		r.note("there are spaces around %s, such as %q; ids are compared exactly, so trim them if that is a mistake", words.Count(len(padded), "account id"), r.Label(padded[0]))
 	}

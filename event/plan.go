@@ -57,9 +57,7 @@ func (r *reader) plan(t *Table, file *file) (*plan, error) {
 	if len(r.Fields) > MaxFields {
 		return nil, &table.Error{File: t.Path, Problem: fmt.Sprintf("brings the link and target fields to more than %d", MaxFields), Fix: "name the ones that matter"}
 	}
-	if r.Notes = append(r.Notes, file.Notes...); file.Titles > 0 {
-		r.note("%s: %d lines above the header were passed over", t.Path, file.Titles)
-	}
+	r.Notes = append(r.Notes, file.Notes...)
 	for _, role := range []string{roleAccount, roleCounterparty} {
 		if c, ok := p.single[role]; ok {
 			kind, _ := kindByName(spaced(file.Columns[c]))

@@ -12,7 +12,8 @@ import (
 type Table struct {
 	Nodes   *ids.List // in natural order
 	Columns []Column
-	Sparse  bool // only the cells that are not 0 are stored
+	Sparse  bool     // only the cells that are not 0 are stored
+	Notes   []string // what its reader assumed
 }
 
 // Kind is what a feature's values mean.

@@ -25,9 +25,6 @@ func (f *edgeTable) chooseColumns(ctx context.Context, options Options) (err err
 		return &table.Error{File: f.Path, Line: f.HeaderLine, Value: strings.Join(f.Columns, ""), Problem: "is one column",
 			Fix: "an edge list has source and target, separated by commas, tabs or spaces"}
 	}
-	if titles := f.Titles - len(f.Comments); titles > 0 {
-		f.network.note("%d lines above the table were passed over", titles)
-	}
 	inBraces := len(f.Columns) == 3 && strings.HasPrefix(f.Columns[2], "{")
 	if f.weight = f.Lookup("weight", "weights", "权重"); options.Weight != "" && !inBraces {
 		if f.weight, err = f.Column(options.Weight); err != nil {
@@ -46,6 +43,9 @@ func (f *edgeTable) chooseColumns(ctx context.Context, options Options) (err err
 			f.source, f.target, named = source, target, true
 			break
 		}
+	}
+	if err := f.refuseOtherShapes(); err != nil {
+		return err
 	}
 	if !named {
 		isEdge := inBraces || f.firstLineIsEdge()
@@ -69,12 +69,35 @@ func (f *edgeTable) chooseColumns(ctx context.Context, options Options) (err err
 	return nil
 }
 
+// refuseOtherShapes catches graphs in forms whose first two columns are no edges.
+func (f *edgeTable) refuseOtherShapes() error {
+	if slices.ContainsFunc(endNames, func(names [2]string) bool { return f.Lookup(names[0]) >= 0 && f.Lookup(names[1]) >= 0 }) {
+		return nil
+	}
+	width, what := len(f.Columns), ""
+	square := func(width int) bool { return width > 2 && (len(f.Sample) == width-1 || width > 100) }
+	switch extension := table.FormatOf(f.Path); {
+	case slices.Contains([]string{"lgl", "adjlist", "dot", "gv", "dl", "leda", "g6"}, extension):
+		what = "is in the format ." + extension
+	case f.HeaderLine == 0 && len(f.Sample) == 1 && len(f.Notes) > 0:
+		what = "is one JSON document with lists in it"
+	case square(width) && len(f.Sample) > 1 && (f.Columns[1] == f.Sample[0][0] && f.Columns[2] == f.Sample[1][0] && f.Columns[0] == "" ||
+		width > 4 && !slices.ContainsFunc(f.Columns, func(cell string) bool { return !table.IsNumber(cell) }) && slices.Contains([]string{"0", "0.0"}, f.Columns[0])):
+		what = "looks like an adjacency matrix"
+	default:
+		return nil
+	}
+	return &table.Error{File: f.Path, Problem: what + ", which is not read here", Fix: "export it as GraphML or Matrix Market, or as one row for each edge under the header source,target"}
+}
+
 func (f *edgeTable) isMargin(column int) bool {
 	return !slices.ContainsFunc(f.Sample, func(row []string) bool { return row[column] != "" })
 }
 
 func (f *edgeTable) doWithoutHeader(columns []int, options Options) {
-	f.KeepHeader()
+	if f.KeepHeader(); slices.Equal(f.Columns, []string{"0", "1", "2"}[:min(3, len(f.Columns))]) {
+		f.network.note("there is no header, so %s is an edge; if a data frame wrote it as the names of its columns, replace it by source,target", strings.Join(f.Columns, ","))
+	}
 	third := ""
 	if len(columns) > 2 {
 		third = f.Columns[columns[2]]

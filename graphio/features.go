@@ -3,6 +3,7 @@ package graphio
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ const featureProblem = "is not a number"
 // ReadFeatures reads a row of features for each node; or rows of node,feature,value,
 // where a cell that is not listed is 0; or word2vec text; or a graph file's node attributes.
 func ReadFeatures(ctx context.Context, path string, options FeatureOptions) (*feature.Table, error) {
+	options.Vectors = true
 	t, _, err := openNodeTable(ctx, path, options.Options)
 	if err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ type denseFeatures struct {
 }
 
 func (d *denseFeatures) chooseColumns(ctx context.Context, nodeIsNamed bool, categorical []string) error {
-	if !nodeIsNamed && d.HeaderLine > 0 && d.Columns[0] != "" && slices.ContainsFunc(d.Columns[1:], table.IsNumber) && !isCount(d.Columns[1:]) {
+	if !nodeIsNamed && d.HeaderLine > 0 && d.Columns[0] != "" && !d.startsWithHeader() {
 		d.KeepHeader()
 		d.Sample = append(d.Sample, slices.Clone(d.Columns))
 		for c := range d.Columns {
@@ -90,15 +92,24 @@ func (d *denseFeatures) chooseColumns(ctx context.Context, nodeIsNamed bool, cat
 	return nil
 }
 
-// isCount recognises 0,1,2,…, which is how a data frame names columns that have no names.
-func isCount(names []string) bool {
-	first, err := strconv.Atoi(names[0])
-	for i, name := range names {
-		if name != strconv.Itoa(first+i) {
-			return false
+// startsWithHeader judges a first line that does not name the nodes' column, and says what it took it for where that is a guess.
+func (d *denseFeatures) startsWithHeader() bool {
+	id, names := d.Columns[0], d.Columns[1:]
+	wordsBelow := slices.ContainsFunc(d.Sample, func(row []string) bool { return table.IsWordy(row[0]) })
+	recurs := slices.ContainsFunc(d.Sample, func(row []string) bool { return row[1] == names[0] })
+	switch numbered := slices.ContainsFunc(names, table.IsNumber); {
+	case table.IsWordy(id) && !wordsBelow && len(d.Sample) > 0 && !d.IsVectors(): // a word above ids that all have digits
+		return true
+	case table.IsNumber(id) || !numbered && recurs:
+		return false
+	case numbered:
+		if !d.IsVectors() {
+			d.Notes = append(d.Notes, fmt.Sprintf("%s: line %d was read as the node %q; if it is the header, name its first column node", d.Path, d.HeaderLine, table.MaskCards(id)))
 		}
+		return false
 	}
-	return err == nil && first <= 1 && len(names) > 2
+	d.Notes = append(d.Notes, fmt.Sprintf("%s: line %d was read as the header, and its first column as the nodes", d.Path, d.HeaderLine))
+	return true
 }
 
 // vote tells a column of numbers, in which a word is then a fault, from a column of words.
@@ -111,7 +122,7 @@ func (v *vote) add(cell string) {
 	const enough = 100
 	switch cell = strings.TrimSpace(cell); {
 	case v.words == 0 && v.numbers >= enough && (cell == "" || cell[0] != '0'), table.IsMissing([]byte(cell)):
-	case table.IsNumber(cell):
+	case table.IsNumber(cell) && !isLetter(cell[0]): // TOP10 is no sum in the money of Tonga
 		v.numbers, v.padded = v.numbers+1, v.padded || len(cell) > 1 && cell[0] == '0' && cell[1]-'0' <= 9
 	default:
 		v.words++
@@ -203,7 +214,7 @@ func (d *denseFeatures) read(ctx context.Context) (*feature.Table, error) {
 	for _, b := range batches {
 		nodeCodes, wordCodes = append(nodeCodes, b.nodes), append(wordCodes, b.words...)
 	}
-	f := &feature.Table{Columns: make([]feature.Column, len(d.features))}
+	f := &feature.Table{Notes: d.Notes, Columns: make([]feature.Column, len(d.features))}
 	if f.Nodes, err = d.nodes.Number(ctx, ids.Natural, nodeCodes...); err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func readSparse(ctx context.Context, t *table.Table, node, name, value int) (*fe
 	for _, b := range batches {
 		nodeCodes, nameCodes, parts = append(nodeCodes, b.nodes), append(nameCodes, b.features), append(parts, b.values)
 	}
-	f := &feature.Table{Sparse: true}
+	f := &feature.Table{Sparse: true, Notes: t.Notes}
 	var nameList *ids.List
 	var values []float64
 	err = work.All(ctx,

@@ -31,6 +31,8 @@ func TestFeaturesOfEveryKind(t *testing.T) {
 		"age,node,vip,os,zip,code\n31,b,yes,iOS,02139,7\nNA,a,No,,10001,8\n": "age numeric a=NaN b=31; vip binary a=0 b=1; os categorical[iOS] a=NaN b=0; zip categorical[10001 02139] a=0 b=1; code categorical[7 8] a=1 b=0",
 		"Features\nnode;f1;f2\na;1,5;0\nb;-2;1\n":                            "f1 numeric a=1.5 b=-2; f2 binary a=0 b=1",
 		"a,1.5,3\nb,2,?\n":                                "f1 numeric a=1.5 b=2; f2 numeric a=3 b=NaN",
+		"person,2019,2020\np1,5,6\n":                      "2019 numeric p1=5; 2020 numeric p1=6",
+		"1,red\n2,ABC123\n":                               "f1 categorical[red ABC123] 1=0 2=1",
 		",0,1\na,5,6\n":                                   "0 numeric a=5; 1 numeric a=6",
 		"2 2\na 0.5 1e-07\nb -1 2\n":                      "f1 numeric a=0.5 b=-1; f2 numeric a=1e-07 b=2",
 		"node,feature,value\nb,2,3\na,0,1\nb,0,0\na,2,\n": "0 binary a=1 b=0; 1 binary a=0 b=0; 2 numeric a=NaN b=3",

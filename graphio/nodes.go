@@ -3,6 +3,8 @@ package graphio
 import (
 	"context"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/words"
@@ -95,20 +97,31 @@ func internNodes(b *table.Batch, column int, interner *ids.Interner) ([]int32, e
 // noteRuined tells of ids that look like mistakes. One that a spreadsheet has rounded stands
 // for many nodes, and would weld their communities together, so its edges are left out.
 func (n *Network) noteRuined() {
-	ruined := map[int32]bool{}
-	example, padded := ids.None, []int32{}
-	for u := int32(n.Nodes.Len() - 1); u >= 0; u-- {
-		if table.IsRuined(n.Nodes.Bytes(u)) {
-			ruined[u], example = true, u
-		} else if table.IsPadded(n.Nodes.Bytes(u)) {
+	var rounding table.Rounding
+	var padded, comments []int32
+	for u := range int32(n.Nodes.Len()) {
+		id := n.Nodes.Bytes(u)
+		if rounding.See(id); table.IsPadded(id) {
 			padded = append(padded, u)
+		} else if len(id) > 1 && id[0] == '#' && id[1] == ' ' {
+			comments = append(comments, u)
 		}
 	}
 	if len(padded) > 0 {
 		n.note("there are spaces around %s, such as %q; ids are compared exactly, so trim them if that is a mistake", words.Count(len(padded), "id"), table.MaskCards(n.Nodes.At(padded[0])))
 	}
-	if example == ids.None {
+	if len(comments) > 0 {
+		n.note("%q is read as a node; if it starts a comment, move that above the edges", table.MaskCards(n.Nodes.At(comments[0])))
+	}
+	zeroed := len(rounding.Zeroed()) > 16 // 16 digits may be a card that lacks only its check digit
+	if !zeroed && rounding.Exponent() == "" {
 		return
+	}
+	ruined, example := map[int32]bool{}, ids.None
+	for u := int32(n.Nodes.Len() - 1); u >= 0; u-- {
+		if id := n.Nodes.Bytes(u); table.IsRuined(id) || zeroed && table.EndsInZeros(id) {
+			ruined[u], example = true, u
+		}
 	}
 	dropped := 0
 	for i := range n.Edges {
@@ -128,4 +141,22 @@ func (n *Network) noteRuined() {
 	}
 	n.note("a spreadsheet has rounded %s, such as %s; they link nothing, so %s left out; export those columns as text",
 		words.Count(len(ruined), "id"), n.Nodes.At(example), words.Count(dropped, "edge")+map[bool]string{true: " is", false: " are"}[dropped == 1])
+}
+
+// ForPeople masks the ids if they are card numbers, and keeps them distinct. It reports whether it did.
+func ForPeople(nodes *ids.List) (*ids.List, bool) {
+	if !table.MostlyCards(nodes.Len(), nodes.Bytes) {
+		return nodes, false
+	}
+	masked, uses := &ids.List{}, map[string]int{}
+	for u := range int32(nodes.Len()) {
+		id := table.MaskLongNumbers(nodes.At(u))
+		if strings.Contains(id, "***") {
+			if uses[id]++; uses[id] > 1 {
+				id += " (" + strconv.Itoa(uses[id]) + ")"
+			}
+		}
+		masked.Append([]byte(id))
+	}
+	return masked, true
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 )
@@ -14,6 +13,7 @@ type Batch struct {
 	columns []Cells
 	marked  map[int]bool // rejected, but not yet removed
 	rejects []Reject
+	fault   *Error // of the whole table
 
 	// The rest is the source's.
 	wanted       []int // in order
@@ -105,31 +105,6 @@ func (b *Batch) DropWhere(drop func(row int) bool) int {
 	dropped := len(b.Lines) - kept
 	b.Lines = b.Lines[:kept]
 	return dropped
-}
-
-// DropRepeatedHeaders removes rows in which the given columns hold their own
-// names, as where exports were joined end to end, and returns how many there were.
-func (b *Batch) DropRepeatedHeaders(columns []int) int {
-	if b.table.HeaderLine == 0 || b.table.headerless {
-		return 0
-	}
-	last := columns[len(columns)-1]
-	cells, name := b.Column(last), b.table.Columns[last]
-	repeats := func(row int) bool {
-		for _, c := range columns {
-			// What follows a byte-order mark was not unquoted.
-			if string(bytes.Trim(b.Column(c).At(row), "\ufeff\" ")) != b.table.Columns[c] {
-				return false
-			}
-		}
-		return true
-	}
-	for row := range b.Lines {
-		if cell := cells.At(row); len(cell) >= len(name) && (string(cell) == name || len(cell) > 0 && (cell[0] == ' ' || cell[len(cell)-1] == ' ')) {
-			return b.DropWhere(repeats)
-		}
-	}
-	return 0
 }
 
 func (b *Batch) rows(columns []int) []Row {

@@ -44,7 +44,7 @@ func (e *Error) fault() string {
 	if e.Value == "" {
 		return e.Problem
 	}
-	return quoteBriefly(MaskCards(e.Value)) + " " + e.Problem
+	return quoteBriefly(maskLikelyCards(e.Value)) + " " + e.Problem
 }
 
 // listBriefly joins names from an input, which may be many, and may be data.

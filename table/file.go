@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"math"
 	"os"
 	"sync/atomic"
 
@@ -49,17 +50,28 @@ func OpenFile(ctx context.Context, path string, options Options) (*File, error) 
 	f := &File{Path: path, ctx: ctx, encoding: options.Encoding}
 	if path == Stdin {
 		f.Path = stdinName
-		f.spool = spoolOf(ctx, os.Stdin)
+		stdin := os.Stdin
+		f.spool = newSpool(ctx, func(w io.Writer) error {
+			_, err := io.Copy(w, stdin)
+			return err
+		})
 		return f, nil
 	}
-	if err := f.wake(); err != nil {
-		return nil, err
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	} else if f.size = info.Size(); info.Mode().IsRegular() {
+		return f, f.wake()
 	}
-	if info, err := f.disk.Stat(); err == nil && info.Mode().IsRegular() {
-		f.size = info.Size()
-	} else {
-		f.spool = spoolOf(ctx, f.disk)
-	}
+	// Opening a named pipe waits for its writer, so that too is left to the producer.
+	f.size, f.spool = 0, newSpool(ctx, func(w io.Writer) error {
+		pipe, err := os.Open(path)
+		if err == nil {
+			defer pipe.Close()
+			_, err = io.Copy(w, pipe)
+		}
+		return err
+	})
 	return f, nil
 }
 
@@ -71,7 +83,10 @@ func (f *File) derive(produce func(w io.Writer) error) *File {
 
 // rest gives up the descriptor until wake, since a table may have more parts than a process may open.
 func (f *File) rest() {
-	if f.spool == nil && f.derived == nil && f.disk != nil {
+	for _, d := range f.derived {
+		d.length(math.MaxInt64) // so that it needs f no more; a failure recurs when it is read
+	}
+	if f.spool == nil && f.disk != nil {
 		f.disk.Close()
 		f.disk = nil
 	}

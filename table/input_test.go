@@ -139,6 +139,9 @@ func TestPartsAreOneTable(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		folder(t, "day=2024-03-04/at=15%3A30/p", "user\nu1\n", "day=__HIVE_DEFAULT_PARTITION__/at=/p", "user\nu2\n"): `[["user" "day" "at"] ["u1" "2024-03-04" "15:30"] ["u2" "" ""]]`,
+		folder(t, "a", "user,ip,city,os\nu1,1,Rome,iOS\n", "b", "u2,2,,\nann,3,Paris,Linux\n"):                       `[["user" "ip" "city" "os"] ["u1" "1" "Rome" "iOS"] ["u2" "2" "" ""] ["ann" "3" "Paris" "Linux"]]`,
+		folder(t, "a", "ann,bob\nbob,cat\n", "b", "cat,dan\n", "c", "[]"):                                            `[["ann" "bob"] ["bob" "cat"] ["cat" "dan"]]`,
+		folder(t, "1", `{"id":1,"Os":"x"}`+"\n"+`{"id":2,"ID":3,"os":"y"}`):                                          `[["id" "Os" "ID"] ["1" "x" ""] ["2" "y" "3"]]`,
 		folder(t, "1", `{"user":"u1"}`, "2", `{"ip":"y","user":"u2"}`):                                               `[["user" "ip"] ["u1" ""] ["u2" "y"]]`,
 	} {
 		if got, _, err := readAll(t, path, Options{}); err != nil || fmt.Sprintf("%q", got) != want {
@@ -146,8 +149,9 @@ func TestPartsAreOneTable(t *testing.T) {
 		}
 	}
 	for path, parts := range map[string][]string{
-		folder(t, "a.csv", "user,ip\nu1,x\n", "b.csv", "user,ip2\nu2,y\n"):    {"b.csv:1: has the columns user, ip2, but", "a.csv has user, ip", "one by one"},
-		folder(t, "a.csv", "user,ip\nu1,x\n", "b.csv", "user,ip\nu2,y\nu3\n"): {"b.csv:3:"},
+		folder(t, "a.csv", "user,ip\nu1,x\n", "b.csv", "user,ip2\nu2,y\n"):                               {"b.csv:1: has the columns user, ip2, but", "a.csv has user, ip", "one by one"},
+		folder(t, "a.csv", "user,ip\nu1,x\n", "b.csv", "user,ip\nu2,y\nu3\n"):                            {"b.csv:3:"},
+		folder(t, "a", "user,device,ip\nu1,d1,1.2.3.4\n", "b", "buyer,address1,card\nu2,1 Main St,c2\n"): {"b:1: has the columns buyer"},
 		folder(t, "_SUCCESS", ""):     {"has no file to read"},
 		filepath.Join(mixed, "*.tsv"): {"has no file to read"},
 	} {
@@ -242,9 +246,21 @@ func TestBlanksSeparateCellsOnlyWhenAsked(t *testing.T) {
 		"# Nodes, edges\nann #bob\n\"c d\" e\n":            `[["ann" "#bob"] ["c d" "e"]]`,
 		"a b {'weight': 2, 'x': 1}\nb c {}\n":              `[["a" "b" "{'weight': 2, 'x': 1}"] ["b" "c" "{}"]]`,
 		"Ann Lee\tBob Day\nBob Day\tCat Fox\n":             `[["Ann Lee" "Bob Day"] ["Bob Day" "Cat Fox"]]`,
+		"a b\n# the end of\nb c\n":                         `[["a" "b"] ["b" "c"]]`,
+		"1 2 0,5\n2 3 1,5\n":                               `[["1" "2" "0,5"] ["2" "3" "1,5"]]`,
+		"Lee, J\tDoe, A\nDoe, A\tFox, K\n":                 `[["Lee, J" "Doe, A"] ["Doe, A" "Fox, K"]]`,
+		"Lee, J;Doe, A\nDoe, A;Fox, K\n":                   `[["Lee, J" "Doe, A"] ["Doe, A" "Fox, K"]]`,
+		"a,x;y,1\nb,x;z,2\n":                               `[["a" "x;y" "1"] ["b" "x;z" "2"]]`,
+		"alice,bob,\nbob,carol,friend\ncarol,dan,2\n":      `[["alice" "bob" ""] ["bob" "carol" "friend"] ["carol" "dan" "2"]]`,
+		"Report,Transfers\nsource,target\nann,bob\n":       `[["source" "target"] ["ann" "bob"]]`,
+		"Report,Logins\nOwner,Ann\n\nuser,ip,ts\nu1,x,5\n": `[["user" "ip" "ts"] ["u1" "x" "5"]]`,
+		"user,ip\nu1,1\n\nann,none\nu2,2\n":                `[["user" "ip"] ["u1" "1"] ["ann" "none"] ["u2" "2"]]`,
+		"Sign-ups,,\nuser,email,via\nu1,a@b,email\n":       `[["user" "email" "via"] ["u1" "a@b" "email"]]`,
+		"My graph\n1,2\n2,3\n":                             `[["1" "2"] ["2" "3"]]`,
+		"\"Big\" shop\nuser,ip\nu1,2\n":                    `[["user" "ip"] ["u1" "2"]]`,
 		"2 3\na 1 2 3\nb 4 5 6\n":                          `[["a" "1" "2" "3"] ["b" "4" "5" "6"]]`,
 	} {
-		if got, _, err := readAll(t, testkit.File(t, "t", content), Options{Blanks: true}); err != nil || fmt.Sprintf("%q", got) != want {
+		if got, _, err := readAll(t, testkit.File(t, "t", content), Options{Blanks: true, Vectors: strings.HasPrefix(content, "2 3")}); err != nil || fmt.Sprintf("%q", got) != want {
 			t.Errorf("%q: %q, %v", content, got, err)
 		}
 	}
@@ -269,7 +285,7 @@ func FuzzOpen(f *testing.F) {
 
 func TestRoundedIDs(t *testing.T) {
 	for id, want := range map[string]bool{"1.23E+18": true, "1,23457E+17": true, "1E+15": true, "1.2345e+018": true, "1.2345678901234567E18": true,
-		"1e+05": false, "1e3": false, "12e18": false, "1.2.3e18": false, "a1E+15": false} {
+		"1e+05": false, "1.000000000000000000e+00": false, "5.55E+09": true, "1e3": false, "12e18": false, "1.2.3e18": false, "a1E+15": false} {
 		if IsRuined([]byte(id)) != want {
 			t.Errorf("IsRuined(%s) is %v", id, !want)
 		}

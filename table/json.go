@@ -32,8 +32,8 @@ func isJSON(head []byte) bool {
 
 // openJSON goes over the whole file for its keys, since any line may bring a new one.
 func openJSON(f *File, head []byte) (*jsonSource, error) {
-	first, _, whole := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
-	if first[0] == '[' || whole && !bytes.HasSuffix(bytes.TrimSpace(first), []byte("}")) {
+	first, next, whole := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
+	if first[0] == '[' || whole && !bytes.HasSuffix(bytes.TrimSpace(first), []byte("}")) && !bytes.HasPrefix(next, []byte("{")) {
 		f = f.derive(f.writeJSONLines)
 	}
 	s := &jsonSource{blocks: blocks{file: f, newline: '\n'}, places: map[string]int{}}
@@ -56,17 +56,24 @@ func openJSON(f *File, head []byte) (*jsonSource, error) {
 	return s, sampleSource(f, s)
 }
 
-// chooseColumns takes every key that ever holds a plain value, or only ever null. It returns the other keys.
+// chooseColumns takes every key that ever holds a plain value, or only ever null. Keys that differ
+// only in case are one column, unless a line has both. It returns the other keys.
 func (s *jsonSource) chooseColumns(keys []jsonKey) (lists []string) {
-	holds := map[jsonKey]bool{}
+	holds, byCase := map[jsonKey]bool{}, map[string]int{}
 	for _, key := range keys {
-		holds[key] = true
+		if holds[key] = true; key.kind == jsonTwin {
+			byCase[strings.ToLower(key.name)] = -1
+		}
 	}
 	for _, key := range keys {
 		if _, taken := s.places[key.name]; holds[jsonKey{key.name, jsonList}] && !holds[jsonKey{key.name, jsonPlain}] {
 			lists = append(lists, key.name)
+		} else if at := byCase[strings.ToLower(key.name)]; !taken && at > 0 {
+			s.places[key.name] = at - 1
 		} else if !taken {
-			s.places[key.name], s.Columns = len(s.Columns), append(s.Columns, strings.TrimSpace(key.name))
+			if s.places[key.name], s.Columns = len(s.Columns), append(s.Columns, strings.TrimSpace(key.name)); at == 0 {
+				byCase[strings.ToLower(key.name)] = len(s.Columns)
+			}
 		}
 	}
 	slices.Sort(lists)
@@ -133,6 +140,7 @@ const (
 	jsonPlain jsonKind = iota
 	jsonNull
 	jsonList
+	jsonTwin // of a key only: its line has it in another case too
 )
 
 func kindOf(value gjson.Result) jsonKind {
@@ -161,6 +169,7 @@ func (s *jsonSource) findKeys(b *Batch) (keys []jsonKey, err error) {
 			shape.learn(line)
 			known = append(known[:0], make([]bool, len(shape.values))...)
 		}
+		before := len(keys)
 		for i, value := range shape.values {
 			if key := (jsonKey{shape.names[i], value.kind}); !known[i] {
 				if known[i] = value.kind != jsonNull; !seen[key] {
@@ -169,11 +178,25 @@ func (s *jsonSource) findKeys(b *Batch) (keys []jsonKey, err error) {
 				}
 			}
 		}
-		if len(keys) > MaxColumns {
+		if len(keys) > before {
+			keys = append(keys, twins(shape.names)...)
+		}
+		if len(keys) > 2*MaxColumns {
 			return nil, tooManyColumns(s.blocks.file.Path, 0)
 		}
 	}
 	return keys, nil
+}
+
+func twins(names []string) (keys []jsonKey) {
+	spelled := map[string]string{}
+	for _, name := range names {
+		if other, ok := spelled[strings.ToLower(name)]; ok && other != name {
+			keys = append(keys, jsonKey{strings.Clone(name), jsonTwin})
+		}
+		spelled[strings.ToLower(name)] = name
+	}
+	return keys
 }
 
 // borrow views bytes as a string, which must not outlive them.

@@ -13,6 +13,7 @@ type layout struct {
 	dialect
 	Header
 	top, head, first position // the first line that is no comment; the header; the first row
+	topCells         []string
 }
 
 type position struct{ offset, line int }
@@ -26,34 +27,33 @@ type peeked struct {
 const enoughLines = 100
 
 // findLayout looks at the start of a file. It reports false if there is no header.
-func findLayout(start []byte, whole, blanks bool) (layout, bool) {
-	if blanks && countsVectors(start) {
-		l := layout{dialect: dialect{delimiter: ' ', newline: '\n', literal: true}, Header: Header{Titles: 1}}
+func findLayout(start []byte, whole bool, options Options) (layout, bool) {
+	if options.Vectors && countsVectors(start) {
+		l := layout{dialect: dialect{delimiter: ' ', newline: '\n', literal: true}}
 		return l, l.takeHeader(start, whole, 1)
 	}
-	l, width := findDialect(start, whole, blanks)
+	l, width := findDialect(start, whole, options.Blanks)
 	records := l.peek(start, whole, enoughLines)
+	comments := 0
 	for len(records) > 1 && (isComment(records[0].cells, width) || l.delimiter == ' ' && isComment([]string{records[0].cells[0] + " "}, 0)) {
-		records, l.Titles = records[1:], l.Titles+1
+		records, comments = records[1:], comments+1
 	}
 	if len(records) == 0 {
 		return l, false
 	}
-	l.top = records[0].start
+	l.top, l.topCells = records[0].start, records[0].cells
 	for line := range strings.Lines(string(start[:l.top.offset])) {
 		if line = strings.TrimSpace(line); line != "" {
 			l.Comments = append(l.Comments, line)
 		}
 	}
-	if l.delimiter == ' ' {
-		return l, l.takeHeader(start, whole, l.Titles)
-	}
-	titles := countTitles(records, width)
-	l.Titles, l.padded = l.Titles+titles, len(records[titles].cells) > 1
-	for _, cell := range records[titles].cells[1:] {
+	l.Titles = countTitles(records, width)
+	header := records[l.Titles].cells
+	l.padded = len(header) > 1 && l.delimiter != ' '
+	for _, cell := range header[1:] {
 		l.padded = l.padded && strings.HasPrefix(cell, " ")
 	}
-	return l, l.takeHeader(start, whole, l.Titles)
+	return l, l.takeHeader(start, whole, comments+l.Titles)
 }
 
 // countsVectors recognises word2vec text, whose first line is the number of rows and of numbers in each.
@@ -95,9 +95,12 @@ func findDialect(start []byte, whole, blanks bool) (l layout, width int) {
 		l.newline = '\r'
 	}
 	agreeing := 0
-	for _, delimiter := range []byte(",\t;|") {
+	for _, delimiter := range []byte(",;|\t") {
 		d := dialect{delimiter: delimiter, newline: l.newline, padded: true}
-		if w, n := usualWidth(d.peek(start, whole, enoughLines)); n > agreeing || n == agreeing && w > width {
+		records := d.peek(start, whole, enoughLines)
+		// Where both cut every line alike, a tab is no text, and nor is a semicolon beside commas that are.
+		w, n := usualWidth(records)
+		if n > agreeing || n == agreeing && n > 0 && (w > width || delimiter == '\t' || delimiter == ';' && l.delimiter == ',' && commasAreText(records)) {
 			l.delimiter, width, agreeing = delimiter, w, n
 		}
 	}
@@ -110,7 +113,9 @@ func findDialect(start []byte, whole, blanks bool) (l layout, width int) {
 		return len(records) > 0 && !slices.ContainsFunc(records, func(r peeked) bool { return len(r.cells) < 2 || !is(r.cells) })
 	}
 	// Among numbers, tabs and spaces may be mixed, and no id can be taken for a comment.
-	if all(func(cells []string) bool { return count(cells, bareNumber.MatchString) == len(cells) }) {
+	if all(func(cells []string) bool {
+		return count(cells, bareNumber.MatchString) == len(cells) && !strings.Contains(cells[0], ",")
+	}) {
 		l.dialect = spaced
 		return l, len(records[0].cells)
 	}
@@ -121,7 +126,15 @@ func findDialect(start []byte, whole, blanks bool) (l layout, width int) {
 	return l, width
 }
 
-var bareNumber = regexp.MustCompile(`^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$`)
+var (
+	bareNumber = regexp.MustCompile(`^[-+]?([0-9.]+|[0-9]+,[0-9]+)([eE][-+]?[0-9]+)?$`)
+	textComma  = regexp.MustCompile(`^[^,]*(, [^,]*)*$|^[^,]*[0-9],[0-9][^,]*$`)
+)
+
+// commasAreText reports whether each comma is followed by a space, or is the only one of a number.
+func commasAreText(records []peeked) bool {
+	return !slices.ContainsFunc(records, func(r peeked) bool { return count(r.cells, textComma.MatchString) < len(r.cells) })
+}
 
 // peek parses up to n records that are not blank, stopping at any fault.
 func (d dialect) peek(start []byte, whole bool, n int) []peeked {
@@ -137,7 +150,10 @@ func (d dialect) peek(start []byte, whole bool, n int) []peeked {
 	for at := (position{0, 1}); at.offset < len(text) && len(records) < n; {
 		var next, lines int
 		var fault recordFault
-		if spans, next, lines, fault = d.record(text, at.offset, spans[:0]); fault != noFault {
+		if spans, next, lines, fault = d.record(text, at.offset, spans[:0]); fault == textAfterQuote && lines == 1 { // such as a title: "Big" shop
+			rest, _, _ := bytes.Cut(text[next:], []byte{d.newline})
+			spans, next = append(spans[:0], span{uint32(at.offset), uint32(next + len(rest))}), min(len(text), next+len(rest)+1)
+		} else if fault != noFault {
 			break
 		}
 		r := peeked{start: at, end: position{next, at.line + lines}}
@@ -163,7 +179,7 @@ func usualWidth(records []peeked) (width, agreeing int) {
 	counts := map[int]int{}
 	for _, r := range records {
 		if w := len(r.cells); w > 1 {
-			if counts[w]++; counts[w] > agreeing {
+			if counts[w]++; counts[w] >= agreeing {
 				width, agreeing = w, counts[w]
 			}
 		}

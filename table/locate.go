@@ -22,6 +22,7 @@ type location struct {
 	inner      string // what follows #: a sheet, or a table of a database
 	server     *database.Address
 	files      []string
+	pattern    string
 	root       string // the folder of the files, if they are parts
 }
 
@@ -43,6 +44,15 @@ func IsLocal(path string) bool { return path != Stdin && !database.IsAddress(pat
 func IsOneFile(path string) bool {
 	info, err := os.Stat(path)
 	return path == Stdin || err == nil && !info.IsDir()
+}
+
+// Holds reports whether the folder or glob at path would take in a new file.
+func Holds(path, file string) bool {
+	where, _ := locate(path)
+	root, _ := filepath.Abs(where.root)
+	file, _ = filepath.Abs(file)
+	below, err := filepath.Rel(root, file)
+	return where.root != "" && err == nil && filepath.IsLocal(below) && where.takes(filepath.ToSlash(below)) && doublestar.MatchUnvalidated(where.pattern, filepath.ToSlash(below))
 }
 
 // Files lists the files that Open would read. It lists none where Open would fail to find any.
@@ -103,12 +113,9 @@ func shortName(path string) string { return filepath.Base(path) }
 
 // expand lists the files under root that match, but for what tools leave beside data.
 func (l *location) expand(root, pattern string) error {
-	l.root = root
+	l.root, l.pattern = root, pattern
 	err := doublestar.GlobWalk(os.DirFS(root), pattern, func(name string, _ fs.DirEntry) error {
-		// An underscore before a name that the pattern spells out is meant.
-		if !slices.ContainsFunc(strings.Split(name, "/"), func(element string) bool {
-			return isAside(element) && !strings.Contains("/"+pattern, "/"+element[:1])
-		}) {
+		if l.takes(name) {
 			l.files = append(l.files, filepath.Join(root, filepath.FromSlash(name)))
 		}
 		if len(l.files) > MaxParts {
@@ -125,4 +132,11 @@ func (l *location) expand(root, pattern string) error {
 		return &Error{File: l.path, Problem: "has no file to read", Fix: "check the folder or the pattern; names that start with . or _ are passed over"}
 	}
 	return nil
+}
+
+// takes passes over what is aside, unless the pattern spells out its dot or underscore.
+func (l *location) takes(name string) bool {
+	return !slices.ContainsFunc(strings.Split(name, "/"), func(element string) bool {
+		return isAside(element) && !strings.Contains("/"+l.pattern, "/"+element[:1])
+	})
 }

@@ -8,7 +8,7 @@ import (
 const shortestCard, longestCard = 13, 19
 
 var (
-	groupedDigits = regexp.MustCompile(`\d+(?:[ .-]\d+)*`)
+	groupedDigits = regexp.MustCompile(`\d+(?:[ .\x{a0}\x{202f}\x{3000}-]\d+)*`)
 	digitGroup    = regexp.MustCompile(`\d+`)
 )
 
@@ -20,6 +20,23 @@ func MaskCards(text string) string { return maskWhere(text, isCardNumber) }
 // since a mistyped card number gives away as much as a right one.
 func MaskLongNumbers(text string) string {
 	return maskWhere(text, func(digits string) bool { return len(digits) >= shortestCard })
+}
+
+// maskLikelyCards is MaskCards for rows that are known to be faulty, where a card may be mistyped too.
+func maskLikelyCards(text string) string { return maskWhere(text, hasCardForm) }
+
+// MostlyCards reports whether the long numbers among n ids are card numbers. One long number
+// in ten passes for a card by chance. If most do, they are cards, however few of the ids they are.
+func MostlyCards(n int, id func(i int32) []byte) bool {
+	long, cards := 0, 0
+	for i := int32(0); int(i) < n && long < 1000; i++ {
+		if text := id(i); len(text) >= shortestCard && len(text) <= 23 && isDigit(text[0]) && MaskLongNumbers(string(text)) != string(text) {
+			if long++; IsCard(string(text)) {
+				cards++
+			}
+		}
+	}
+	return 2*cards > long
 }
 
 // IsCard reports whether the whole cell is a card number.
@@ -53,13 +70,18 @@ func maskWhere(text string, isCard func(digits string) bool) string {
 	})
 }
 
-var separators = strings.NewReplacer(" ", "", ".", "", "-", "")
+var separators = strings.NewReplacer(" ", "", ".", "", "-", "", "\u00a0", "", "\u202f", "", "\u3000", "")
 
 func digitsOf(number string) string { return separators.Replace(number) }
 
-// isCardNumber checks the length, the first digit (banks have 2 to 6) and the Luhn sum.
+// hasCardForm checks the length and the first digit: banks have 2 to 6.
+func hasCardForm(digits string) bool {
+	return len(digits) >= shortestCard && len(digits) <= longestCard && digits[0] >= '2' && digits[0] <= '6'
+}
+
+// isCardNumber also checks the Luhn sum.
 func isCardNumber(digits string) bool {
-	if len(digits) < shortestCard || len(digits) > longestCard || digits[0] < '2' || digits[0] > '6' {
+	if !hasCardForm(digits) {
 		return false
 	}
 	sum := 0

@@ -3,10 +3,13 @@ package table
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode"
 
+	"golang.org/x/text/currency"
 	"golang.org/x/text/width"
 )
 
@@ -100,27 +103,38 @@ func stripCurrency(cell []byte) (digits []byte, sign float64) {
 	if lo < 0 {
 		return nil, sign
 	}
-	if lo > 0 && (cell[lo-1] == '.' || cell[lo-1] == ',') {
+	if lo > 0 && (cell[lo-1] == '.' || cell[lo-1] == ',') && (lo == 1 || cell[lo-2]|0x20 < 'a' || cell[lo-2]|0x20 > 'z') { // .5, but Rs.500
 		lo--
 	}
-	around := string(cell[:lo]) + string(bytes.TrimPrefix(cell[hi:], []byte(".")))
-	capitals, signs := 0, 0
-	for _, r := range around {
-		switch {
-		case (r == '-' || r == '−') && sign > 0:
+	unit := strings.Map(func(r rune) rune {
+		if (r == '-' || r == '−') && sign > 0 {
 			sign = -1
-		case unicode.Is(unicode.Sc, r) || r == '元' || r == '円':
-			signs++
-		case 'A' <= r && r <= 'Z':
-			capitals++
-		case r != '+' && !unicode.IsSpace(r):
-			return nil, sign
+		} else if r != '+' && r != '.' && !unicode.IsSpace(r) {
+			return r
 		}
-	}
-	if capitals != 0 && capitals != 3 && signs == 0 { // USD and R$ are currencies; 5K is not 5
+		return -1
+	}, string(cell[:lo])+string(cell[hi:]))
+	if unit == "%" {
+		return cell[lo:hi], sign / 100
+	} else if !isCurrency(unit) {
 		return nil, sign
 	}
 	return cell[lo:hi], sign
+}
+
+// The signs may have a country before them, as in R$, or a code after. In $5K, the K is no code.
+var currencyForm = regexp.MustCompile(`^(?:[A-Z]{0,2}\p{Sc}|元|円|(?i:kr|zł|kč|ft|lei|rs|rp|rm|fr|руб|rmb|btc|eth|usdt|usdc))?([A-Z]{3})?\p{Sc}?$`)
+
+func isCurrency(unit string) bool {
+	if unit == "" || unit == "$" || unit == "€" || unit == "¥" || unit == "£" {
+		return true
+	}
+	match := currencyForm.FindStringSubmatch(unit)
+	if match == nil || match[1] == "" {
+		return match != nil
+	}
+	_, err := currency.ParseISO(match[1])
+	return err == nil
 }
 
 // groupedNumber reads digits with the given decimal mark. Separators must stand

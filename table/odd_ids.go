@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// R writes 100000 as 1e+05 and loses nothing, so a short round number does not count.
-var exponentForm = regexp.MustCompile(`^\d(?:[.,]\d+[eE](?:\+\d{2,3}|1[5-9]|[2-9]\d)|[eE]\+(?:0?[1-9]\d|[1-9]\d\d))$`)
+// R writes 100000 as 1e+05 and NumPy 7 as 7.0e+00, and both lose nothing, so a short number does not count.
+var exponentForm = regexp.MustCompile(`^\d(?:[.,]\d+[eE](?:\+0?09|1[5-9]|[2-9]\d)|(?:[.,]\d+)?[eE]\+(?:0?[1-9]\d|[1-9]\d\d))$`)
 
 // IsRuined reports whether a spreadsheet has turned a long id into a rounded
 // number such as 1.23E+18, which many different ids then have in common.
@@ -41,17 +41,22 @@ const enoughZeros = 6
 func (b *Batch) Rounding(column int) (r Rounding) {
 	cells := b.Column(column)
 	for row := range b.Lines {
-		switch id := cells.At(row); {
-		case r.exponent == "" && IsRuined(id):
-			r.exponent = string(id)
-		case r.exact || !isLongNumber(id):
-		case !EndsInZeros(id):
-			r.exact = true
-		case id[keptDigits-1] != '0':
-			r.addZeroed(string(id))
-		}
+		r.See(cells.At(row))
 	}
 	return r
+}
+
+// See takes in one more id.
+func (r *Rounding) See(id []byte) {
+	switch {
+	case r.exponent == "" && IsRuined(id):
+		r.exponent = string(id)
+	case r.exact || !isLongNumber(id):
+	case !EndsInZeros(id):
+		r.exact = true
+	case id[keptDigits-1] != '0':
+		r.addZeroed(string(id))
+	}
 }
 
 func (r *Rounding) addZeroed(id string) {

@@ -15,6 +15,8 @@ type Options struct {
 	// Blanks lets runs of spaces separate the cells of text that has no other
 	// delimiter. That suits edge lists, but not a list of addresses.
 	Blanks bool `yaml:"-" json:"-"`
+	// Vectors lets the text be word2vec's, whose first line is two counts.
+	Vectors bool `yaml:"-" json:"-"`
 	// Hash asks for the SHA-256 of each part.
 	Hash bool `yaml:"-" json:"-"`
 }

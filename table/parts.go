@@ -123,6 +123,9 @@ func (t *Table) addPart(p *Part, inner string) (err error) {
 	if len(t.Columns) > MaxColumns {
 		return tooManyColumns(p.Path, h.HeaderLine)
 	}
+	if text, ok := p.source.(*textSource); ok && h.Titles > 0 && len(t.Notes) < 10 {
+		t.Notes = append(t.Notes, fmt.Sprintf("%s: the header is line %d; what is above it, from %s on, was passed over", p.Path, h.HeaderLine, quoteBriefly(MaskCards(strings.Trim(strings.Join(text.topCells, " "), " ")))))
+	}
 	t.takeSample(p)
 	return nil
 }
@@ -160,6 +163,8 @@ func openSource(f *File, options Options, inner string) (_ source, chosen string
 		if f, err = f.unpackedCopy(); err == nil {
 			s, err = openParquet(f)
 		}
+	case len(head) < 100 && string(bytes.Join(bytes.Fields(head), nil)) == "[]":
+		err = emptyError(f.Path)
 	case isJSON(head):
 		s, err = openJSON(f, head)
 	case isMarkup(head):
@@ -213,7 +218,9 @@ func (t *Table) align(p *Part, names []string) error {
 	case shared == len(names) && shared == len(t.Columns):
 	case isJSON && t.HeaderLine == 0 && 2*shared >= min(len(names), len(t.Columns)): // a key that is always null is often left out
 		t.widen(p, names, taken)
-	case len(names) == len(t.Columns) && p.startsWithData(t.Columns):
+	case t.continuesIn(p):
+		text := p.source.(*textSource)
+		text.head, text.Titles = text.top, 0
 		p.keepHeader()
 	default:
 		return &Error{File: p.Path, Line: p.source.header().HeaderLine, Problem: fmt.Sprintf("has the columns %s, but %s has %s", listBriefly(names), t.Parts[0].Path, listBriefly(t.Columns)),
@@ -238,12 +245,28 @@ func (t *Table) widen(p *Part, names []string, taken []bool) {
 	}
 }
 
-// startsWithData reports whether the part's first line is a row, as where one file was cut into many.
-func (p *Part) startsWithData(columns []string) bool {
-	h := p.source.header()
-	return h.HeaderLine > 0 && count(h.Columns, IsWordy) < len(h.Columns) && !slices.ContainsFunc(h.Columns, func(cell string) bool {
-		return isName(cell) && len(named(columns, cell)) > 0 && count(columns, IsWordy) > len(columns)/2
-	})
+// continuesIn reports whether a part's first line is a row, as where one file was cut into many. It must have no word
+// where the rows so far have none, and something that a header would not have: a number, or a value of other rows.
+func (t *Table) continuesIn(p *Part) bool {
+	text, ok := p.source.(*textSource)
+	if !ok || t.HeaderLine == 0 || len(text.topCells) != len(text.Columns) || len(text.Columns)+len(p.keys) != len(t.Columns) {
+		return false
+	}
+	rows, likeData := slices.Concat(t.Sample, text.Sample), false
+	for c, cell := range text.topCells {
+		wordless := !slices.ContainsFunc(t.Sample, func(row []string) bool { return isName(row[c]) })
+		if isName(cell) && wordless && (len(t.Sample) > 0 || !IsWordy(t.Columns[c])) {
+			return false
+		}
+		likeData = likeData || IsNumber(cell) || !IsWordy(cell) && wordless && 2*count(text.topCells, isName) <= len(text.topCells) ||
+			isFilled(cell) && slices.ContainsFunc(rows, func(row []string) bool { return slices.Contains(row, cell) })
+	}
+	return likeData
+}
+
+// IsFolderKey reports whether a column comes from the names of folders, as in day=2024-03-04/.
+func (t *Table) IsFolderKey(name string) bool {
+	return slices.ContainsFunc(t.Parts[0].keys, func(key partitionKey) bool { return key.name == name })
 }
 
 func (p *Part) keepHeader() {

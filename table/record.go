@@ -13,7 +13,7 @@ type dialect struct {
 	delimiter byte // a space stands for any run of spaces and tabs
 	newline   byte // '\n', or '\r' in files from old Macs
 	padded    bool // cells are typed with spaces around them: a, b, c
-	comments  bool // a line that starts with # or % is blank
+	comments  bool // between blanks, a line that starts with # or % is a comment even with no space after that
 	literal   bool // between blanks, quotes and braces are ordinary characters
 }
 
@@ -95,7 +95,7 @@ func (d dialect) spacedRecord(text []byte, at int, cells []span) (_ []span, next
 		case c <= ' ':
 			continue
 		case d.literal:
-		case d.comments && len(cells) == first && (c == '#' || c == '%'):
+		case len(cells) == first && (c == '#' || c == '%') && (d.comments || at+1 == end || text[at+1] <= ' '):
 			at = end
 			continue
 		case c == '{' && len(cells) == first+2:

@@ -20,7 +20,7 @@ func (r *Rejects) Sheet() Sheet {
 		Text("file", func(i int) string { return r.Rows[i].File }),
 		Int("line", func(i int) int { return r.Rows[i].Line }),
 		Text("problem", func(i int) string { return r.Rows[i].fault() }),
-		Text("row", func(i int) string { return MaskCards(r.Rows[i].Row) }),
+		Text("row", func(i int) string { return maskLikelyCards(r.Rows[i].Row) }),
 	}}
 }
 

@@ -130,7 +130,9 @@ func pass[T any](ctx context.Context, c *cursor, visit func(b *Batch) (T, error)
 			if err == nil {
 				// The rows before a broken one are visited too: they may hold an earlier fault.
 				splitErr := b.split()
-				if result, err = visit(b); err == nil {
+				if result, err = visit(b); b.fault != nil {
+					err = b.fault
+				} else if err == nil {
 					err = splitErr
 				}
 			}

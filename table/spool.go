@@ -28,18 +28,13 @@ func newSpool(ctx context.Context, produce func(w io.Writer) error) *spool {
 	return &spool{stream: stream, stop: context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })}
 }
 
-func spoolOf(ctx context.Context, r io.Reader) *spool {
-	return newSpool(ctx, func(w io.Writer) error {
-		_, err := io.Copy(w, r)
-		return err
-	})
-}
-
 // extend reads on until the spool holds size bytes or the stream ends.
 func (s *spool) extend(size int64) {
 	for s.size < size && s.end == nil {
 		if int(s.size/spoolChunk) == len(s.chunks) {
-			s.chunks = append(s.chunks, make([]byte, spoolChunk))
+			s.chunks = append(s.chunks, make([]byte, min(spoolChunk, 4<<10+s.size)))
+		} else if s.size == int64(len(s.chunks[0])) && s.size < spoolChunk { // the first one grows, as a table may have many small parts
+			s.chunks[0] = append(s.chunks[0], make([]byte, 3*s.size)...)
 		}
 		var n int
 		n, s.end = s.stream.Read(s.chunks[s.size/spoolChunk][s.size%spoolChunk:])

@@ -38,8 +38,8 @@ type Table struct {
 type Header struct {
 	Columns    []string
 	HeaderLine int        // 0 where the names are no row, as in Parquet
-	Titles     int        // title and comment lines passed over above the header
-	Comments   []string   // those of them that start with # or %
+	Titles     int        // lines passed over above the header, but for comments
+	Comments   []string   // the first lines, if they start with # or %
 	Sample     [][]string // the first rows
 	Notes      []string   // what a reader should know, such as what is not a column
 }
@@ -91,6 +91,12 @@ func (t *Table) IsSmall(bytes int64) bool {
 		bytes -= size
 	}
 	return bytes > 0
+}
+
+// IsVectors reports whether the table is word2vec text.
+func (t *Table) IsVectors() bool {
+	text, ok := t.Parts[0].source.(*textSource)
+	return ok && text.literal
 }
 
 // Rejected is how many rows Scan has set aside.

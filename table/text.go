@@ -14,7 +14,7 @@ type textSource struct {
 }
 
 func openText(f *File, options Options) (*textSource, error) {
-	return openDelimited(f, func(start []byte, whole bool) (layout, bool) { return findLayout(start, whole, options.Blanks) })
+	return openDelimited(f, func(start []byte, whole bool) (layout, bool) { return findLayout(start, whole, options) })
 }
 
 // openDelimited reads on until find can tell the layout.
@@ -117,7 +117,9 @@ func (s *textSource) brokenRow(row string, line, cells int, fault recordFault) *
 		err.Problem = "has text after a closing quote"
 	default:
 		err.Problem = fmt.Sprintf("has %d cell%s, but line %d has %d", cells, "s"[:min(1, cells-1)], s.head.line, len(s.Columns))
-		if err.Fix = "complete or delete the row"; cells > len(s.Columns) {
+		if err.Fix = "complete or delete the row"; s.delimiter == ' ' {
+			err.Fix = "give every line the same cells"
+		} else if cells > len(s.Columns) {
 			err.Fix = fmt.Sprintf("put quotes around any cell that holds a %q", s.delimiter)
 		}
 		err.Fix += orReject

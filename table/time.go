@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -202,8 +203,10 @@ func parseTime(cell []byte) reading[Time] {
 	x, _, ok := PlainNumber(cell)
 	if !ok && !bytes.ContainsAny(cell, "/: ") {
 		var err error
-		x, err = strconv.ParseFloat(string(cell), 64)
-		ok = err == nil
+		x, err = strconv.ParseFloat(strings.Replace(string(cell), ",", ".", 1), 64)
+		// 1,234 may be a thousand, and so is no time, unless it is too long for that.
+		comma := bytes.IndexByte(cell, ',')
+		ok = err == nil && (comma < 0 || comma > 3 || len(cell)-comma != 4)
 	}
 	if ok {
 		return either(numericTime(x))

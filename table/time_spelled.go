@@ -56,7 +56,7 @@ func (s *timeScanner) date() (parts [3]datePart, yearLast, ok bool) {
 			return parts, true, true
 		} else if compact {
 			parts[i].value, parts[i].digits = s.number([]int{4, 2, 2}[i])
-		} else if parts[i] = s.datePart(); parts[i].digits == 0 && !parts[i].named {
+		} else if parts[i] = s.datePart(); !parts[i].named && (parts[i].digits == 0 || len(s.rest) > 0 && isDigit(s.rest[0])) {
 			return parts, false, false
 		} else if i < 2 {
 			s.skipSpaces()

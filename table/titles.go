@@ -15,21 +15,61 @@ func countTitles(records []peeked, width int) int {
 	for _, r := range records {
 		used, margin = max(used, min(width, count(r.cells, isFilled))), min(margin, slices.IndexFunc(r.cells, isFilled))
 	}
-	for at := range min(len(records), mostTitles) {
-		cells := records[at].cells
-		if at+2 < len(records) && isBand(cells, records[at+1].cells, records[at+2].cells, used) {
+	first := records[:min(len(records), mostTitles)]
+	if at := slices.IndexFunc(first, namesEnds); at >= 0 {
+		return at
+	}
+	for at := 1; at < len(first); at++ {
+		if standsApart(records, at, used) {
+			return at
+		}
+	}
+	bare := 0 // lines with no delimiter, which cannot be rows
+	for at, r := range first {
+		cells, filled := r.cells, count(r.cells, isFilled)
+		if at+2 < len(records) && isBand(cells, records[at+1].cells, records[at+2].cells, used) && !recurs(records[at+1].cells, records[:at+1], records[at+2:]) {
 			return at + 1
 		}
-		filled := count(cells, isFilled)
 		// A data frame's header starts with an empty cell, but a title set over the middle leaves most of them empty.
-		if cells[max(0, margin)] == "" && filled+1 >= used || 2*filled > used {
-			if 2*count(cells, isName) > filled || at > 0 && isHeaderOf(cells, records[at+1:]) {
+		if cells[max(0, margin)] == "" && filled+1 >= used && len(cells) > 1 || 2*filled > used {
+			if (2*count(cells, isName) > filled || isHeaderOf(cells, records[at+1:])) && (at == bare || !recurs(cells, records[at+1:])) {
 				return at
 			}
-			break
+			return bare
+		}
+		if len(cells) == 1 && at == bare && strings.Contains(strings.TrimSpace(cells[0]), " ") {
+			bare++
 		}
 	}
 	return 0
+}
+
+func namesEnds(r peeked) bool {
+	return len(named(r.cells, "source")) == 1 && len(named(r.cells, "target")) == 1
+}
+
+// standsApart recognises a header below titles as wide as itself: it follows a blank line, and is all names
+// where the rows have digits. No line above may be like those rows.
+func standsApart(records []peeked, at, width int) bool {
+	r, below := records[at], records[at+1:min(len(records), at+6)]
+	wordy := func(r peeked) bool { return count(r.cells, IsWordy) == len(r.cells) }
+	likeRows := func(above peeked) bool {
+		return count(above.cells, isFilled) == width && slices.EqualFunc(above.cells, below[0].cells, func(a, b string) bool { return IsWordy(a) == IsWordy(b) })
+	}
+	return r.start.line > records[at-1].end.line && !slices.Equal(r.cells, records[0].cells) && count(r.cells, isName) == width && len(below) > 0 && !slices.ContainsFunc(below, wordy) &&
+		!slices.ContainsFunc(records[:at], likeRows) && !recurs(r.cells, records[:at], records[at+1:])
+}
+
+// recurs reports whether most cells of a line are also in other lines, as is true of some data but not of a header.
+// A line that comes again whole is a repeated header.
+func recurs(cells []string, others ...[]peeked) bool {
+	elsewhere := map[string]bool{}
+	for _, r := range slices.Concat(others...) {
+		for c := 0; c < len(r.cells) && (c > 0 || !slices.Equal(r.cells, cells)); c++ {
+			elsewhere[r.cells[c]] = isFilled(r.cells[c])
+		}
+	}
+	return 2*count(cells, func(cell string) bool { return elsewhere[cell] }) > count(cells, isFilled)
 }
 
 // isHeaderOf recognises names with digits, such as f1 and f2, by the numbers below them.

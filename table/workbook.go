@@ -164,7 +164,7 @@ func (w *workbook) openSheet(options Options, inner string) (_ source, name stri
 			width = max(width, len(r.cells))
 		}
 		if l.Titles = countTitles(peeked, width); len(peeked) > 0 {
-			l.top = peeked[0].start
+			l.top, l.topCells = peeked[0].start, peeked[0].cells
 		}
 		return l, l.takeHeader(start, whole, l.Titles)
 	})

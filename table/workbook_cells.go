@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/internal/xmlscan"
 )
 
@@ -75,19 +76,18 @@ type sheetReader struct {
 	sharedEnds   []int
 	row, width   int
 	value, plain []byte
+	merges       []merge      // still to come
+	merged       []mergedCell // by column
 }
 
 func (w *workbook) writeRows(member string, out *recordWriter) error {
 	r := &sheetReader{workbook: w, out: out, sharedEnds: []int{0}}
-	if w.strings != "" {
-		err := w.walk(w.strings, func(s *xmlscan.Scanner) error {
-			r.shared = appendRichText(r.shared, s)
-			r.sharedEnds = append(r.sharedEnds, len(r.shared))
-			return w.file.ctx.Err()
-		})
-		if err != nil {
-			return err
-		}
+	err := work.All(w.file.ctx, r.readStrings, func() (err error) {
+		r.merges, err = w.readMerges(member)
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	return w.walk(member, func(s *xmlscan.Scanner) (err error) {
 		if string(s.Name()) == "sheetData" {
@@ -96,6 +96,17 @@ func (w *workbook) writeRows(member string, out *recordWriter) error {
 			}
 		}
 		return err
+	})
+}
+
+func (r *sheetReader) readStrings() error {
+	if r.strings == "" {
+		return nil
+	}
+	return r.walk(r.strings, func(s *xmlscan.Scanner) error {
+		r.shared = appendRichText(r.shared, s)
+		r.sharedEnds = append(r.sharedEnds, len(r.shared))
+		return r.file.ctx.Err()
 	})
 }
 
@@ -114,14 +125,14 @@ func (r *sheetReader) writeRow(s *xmlscan.Scanner) (err error) {
 			err = r.out.endRow()
 		}
 	}
-	for err == nil && s.Child(3) {
+	for r.startMerges(); err == nil && s.Child(3); {
 		if string(s.Name()) == "c" {
 			err = r.writeCell(s)
 		}
 	}
 	// Every row is as wide as the widest so far, so that the cells of a batch never outgrow its text.
-	for r.width = max(r.width, r.out.cells); r.out.cells > 0 && r.out.cells < r.width; {
-		r.out.plain(nil)
+	if r.width = max(r.width, r.out.cells); r.out.cells > 0 {
+		r.padTo(r.width)
 	}
 	return cmp.Or(err, r.out.endRow())
 }
@@ -129,10 +140,7 @@ func (r *sheetReader) writeRow(s *xmlscan.Scanner) (err error) {
 func (r *sheetReader) writeCell(s *xmlscan.Scanner) error {
 	column := r.out.cells
 	if reference := s.Attr("r"); reference != nil {
-		column = -1
-		for i := 0; i < min(4, len(reference)) && reference[i]-'A' < 26; i++ {
-			column = 26*(column+1) + int(reference[i]-'A')
-		}
+		column, _ = cellPlace(reference)
 	}
 	if column < r.out.cells || column >= sheetColumns {
 		return r.fault(s.Attr("r"), "is not the place of a later cell", "")
@@ -159,10 +167,13 @@ func (r *sheetReader) writeCell(s *xmlscan.Scanner) error {
 	} else if len(r.value) == 0 {
 		return nil
 	}
-	for r.out.cells < column {
-		r.out.plain(nil)
+	r.padTo(column)
+	start := len(r.out.buffer) + min(1, column)
+	err := r.writeValue(string(bytes.TrimRight(kind[:], "\x00")), format)
+	if err == nil && column < len(r.merged) && r.row < r.merged[column].last && r.merged[column].value == nil {
+		r.merged[column].value = bytes.Clone(r.out.buffer[start:])
 	}
-	return r.writeValue(string(bytes.TrimRight(kind[:], "\x00")), format)
+	return err
 }
 
 func (r *sheetReader) writeValue(kind string, format numberFormat) error {

@@ -213,3 +213,17 @@ func FuzzCellEscapes(f *testing.F) {
 		}
 	})
 }
+
+func TestMergedCellsStandForEachOfTheirRows(t *testing.T) {
+	path := book(t, func(f *excelize.File) {
+		for r, row := range [][]any{{"device", "user", "day"}, {"d\"1", "u1", 5}, {nil, "u2"}, {nil, "u3", 6}, {nil, "u4"}} {
+			f.SetSheetRow("Sheet1", fmt.Sprint("A", r+1), &row)
+		}
+		f.MergeCell("Sheet1", "A2", "A4")
+		f.MergeCell("Sheet1", "C2", "C3")
+	})
+	got, _, err := readAll(t, path, Options{})
+	if want := `[[device user day] [d"1 u1 5] [d"1 u2 5] [d"1 u3 6] [ u4 ]]`; err != nil || fmt.Sprint(got) != want {
+		t.Errorf("%v, %v", got, err)
+	}
+}

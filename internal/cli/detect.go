@@ -85,7 +85,13 @@ func (f *detectFlags) run(j *job, args []string) error {
 	if err := f.summarise(j, m, in.Graph, result); err != nil {
 		return err
 	}
-	sheet := graphio.PartitionSheet(in.Graph.IDs, result.Partition, result.Levels...)
+	if f.isForPeople() {
+		var masked bool
+		if network.Nodes, masked = graphio.ForPeople(network.Nodes); masked {
+			j.warn("the ids are card numbers, so they are masked; CSV, JSON Lines, Parquet and Neo4j files keep them")
+		}
+	}
+	sheet := graphio.PartitionSheet(network.Nodes, result.Partition, result.Levels...)
 	if !f.wantsGraph() {
 		return f.writeSheet(j, sheet)
 	}

@@ -63,7 +63,7 @@ func (f *exportFlags) run(j *job, args []string) error {
 		j.say("%s and %s", words.Count(g.Nodes.Rows, "node"), words.Count(g.Edges.Rows, "edge"))
 		return f.writeGraph(j, g)
 	}
-	f.ForPeople = f.format == "xlsx"
+	f.ForPeople = f.isForPeople()
 	sheets, err := review.Tables(j.ctx, args[0], f.ExportOptions, f.tables()...)
 	if err != nil {
 		return err

@@ -74,6 +74,7 @@ func (f *graphFlags) readFeatures(j *job) (views []*feature.Table, err error) {
 		if err != nil {
 			return nil, err
 		}
+		j.warn(view.Notes...)
 		views, unseen = append(views, view), slices.DeleteFunc(unseen, func(name string) bool {
 			return !view.Sparse && slices.ContainsFunc(view.Columns, func(c feature.Column) bool { return table.Fold(c.Name) == table.Fold(name) })
 		})

@@ -32,6 +32,11 @@ func (j *job) protect(paths []string, outputs ...string) error {
 			return usagef("%s is also read or written by this command, and would be overwritten; choose another name", output)
 		}
 	}
+	for _, output := range written {
+		if at := slices.IndexFunc(paths, func(path string) bool { return output != "" && path != "" && table.Holds(path, output) }); at >= 0 {
+			return usagef("%s would become one of the parts of %s; write it elsewhere", output, paths[at])
+		}
+	}
 	for _, side := range written[len(outputs):] {
 		holds := func(folder string) bool {
 			return slices.ContainsFunc(outputs, func(output string) bool { return sameFile(filepath.Dir(output), folder) })
@@ -87,6 +92,10 @@ func (f *outputFlags) settle() (files []string, err error) {
 
 func (f *outputFlags) wantsGraph() bool { return slices.Contains(graphio.ExportFormats, f.format) }
 
+func (f *outputFlags) isForPeople() bool {
+	return f.format == "xlsx" || f.wantsGraph() && f.format != "neo4j"
+}
+
 func (f *outputFlags) write(j *job, write func(w io.Writer) error) error {
 	if f.output == "" {
 		return write(j.out)
@@ -116,6 +125,9 @@ func sameFile(a, b string) bool {
 	first, err := os.Stat(a)
 	if err == nil {
 		second, _ := os.Stat(b)
+		if b == table.Stdin {
+			second, _ = os.Stdin.Stat()
+		}
 		return (first.Mode().IsRegular() || first.IsDir()) && os.SameFile(first, second)
 	}
 	fullA, _ := filepath.Abs(a)

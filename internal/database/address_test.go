@@ -71,14 +71,15 @@ func TestOnlyOneQueryPasses(t *testing.T) {
 		"-- from here\n(select a from \"My Table\") ":           "My Table",
 		"WITH x AS (SELECT ';' FROM shop.logins) TABLE x; /**/": "shop.logins",
 		"select extract(year from ts), a from orders":           "orders",
-		"SELECT 1":                    "query",
-		"DELETE FROM logins":          "",
-		"SELECT 1; DROP TABLE logins": "",
-		"SELECT * FROM logins INTO OUTFILE '/tmp/out'": "",
-		"VACUUM INTO 'copy.db'":                        "",
-		"-- nothing":                                   "",
+		"# why\nSELECT 'O\\'Brien; x' FROM t":                   "t",
+		"SELECT 1":                                              "query",
+		"DELETE FROM logins":                                    "",
+		"SELECT 1; DROP TABLE logins":                           "",
+		"SELECT * FROM logins INTO OUTFILE '/tmp/out'":          "",
+		"VACUUM INTO 'copy.db'":                                 "",
+		"-- nothing":                                            "",
 	} {
-		if got, err := inspect(query); got != want || (err == nil) != (want != "") {
+		if got, err := mySQL.inspect(query); got != want || (err == nil) != (want != "") {
 			t.Errorf("%s: %q, %v", query, got, err)
 		}
 	}

@@ -26,22 +26,26 @@ type engine struct {
 	open                     func(a *Address) (*sql.DB, error)
 	setUp                    []string // makes the session read-only, with times in UTC
 	quote                    string   // around a name
+	lexicon                  string   // its own ways to write comments and quoted text
 	tables                   string   // lists them
 }
 
 var (
 	postgres = engine{scheme: "postgres", passwordVariable: "PGPASSWORD", open: openPostgres, quote: `"`,
-		setUp: []string{"BEGIN READ ONLY", "SET LOCAL TimeZone = 'UTC'"},
+		lexicon: `[eE]'(?:[^'\\]|\\.)*'|\$\$.*?\$\$|\$\w+\$.*?\$\w+\$`,
+		setUp:   []string{"BEGIN READ ONLY", "SET LOCAL TimeZone = 'UTC'"},
 		tables: `SELECT CASE WHEN table_schema = current_schema() THEN '' ELSE table_schema || '.' END || table_name FROM information_schema.tables
 			WHERE table_schema NOT IN ('pg_catalog', 'information_schema') ORDER BY 1`}
 	// The session is read-only too, since a statement that changes a schema would first end the transaction.
 	// The server must wait to send its rows while the tables before this one are read.
 	mySQL = engine{scheme: "mysql", passwordVariable: "MYSQL_PWD", open: openMySQL, quote: "`",
-		setUp:  []string{"SET SESSION TRANSACTION READ ONLY", "SET time_zone = '+00:00', net_write_timeout = 86400", "START TRANSACTION READ ONLY"},
-		tables: "SELECT table_name FROM information_schema.tables WHERE table_schema = database() ORDER BY 1"}
+		lexicon: `#[^\n]*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`,
+		setUp:   []string{"SET SESSION TRANSACTION READ ONLY", "SET time_zone = '+00:00', net_write_timeout = 86400", "START TRANSACTION READ ONLY"},
+		tables:  "SELECT table_name FROM information_schema.tables WHERE table_schema = database() ORDER BY 1"}
 	sqlite = engine{open: openSQLite, quote: "`", // a name in double quotes could pass for a string
-		setUp:  []string{"PRAGMA query_only = 1", "PRAGMA busy_timeout = 5000"},
-		tables: `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY 1`}
+		lexicon: `\[[^\]]*\]`,
+		setUp:   []string{"PRAGMA query_only = 1", "PRAGMA busy_timeout = 5000"},
+		tables:  `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY 1`}
 
 	engines = map[string]*engine{"postgres": &postgres, "postgresql": &postgres, "mysql": &mySQL, "mariadb": &mySQL}
 )

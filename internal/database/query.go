@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // Kind is what a column's type adds to the Go type of its values.
@@ -43,24 +44,24 @@ type Result struct {
 	rows    *sql.Rows
 	targets []any
 	err     error
+
+	connection int64 // MySQL's number for the session, until its query has ended
 }
 
-var (
-	// What a query is made of, for finding its keywords: comments, quoted text, words and marks.
-	sqlToken   = regexp.MustCompile("(?s)--[^\n]*|/\\*(?:[^!M].*?)??\\*/|\\$\\$.*?\\$\\$|'[^']*'|\"[^\"]*\"|`[^`]*`|[\\pL\\pN_$.]+|\\S")
-	queryWords = map[string]bool{"select": true, "with": true, "table": true, "values": true}
-)
+var queryWords = map[string]bool{"select": true, "with": true, "table": true, "values": true}
 
 // inspect refuses what is plainly not one query, and names its first table. The
 // read-only session stops all changes to the data; this also stops the statements
 // that such a session allows, which write a file or change a setting.
-func inspect(query string) (table string, err error) {
+func (e *engine) inspect(query string) (table string, err error) {
 	notOne := errors.New("is only ever read, so the query must be a single SELECT")
 	last, selects := "", []bool{false} // for each open bracket, whether a SELECT is in it
-	for _, token := range sqlToken.FindAllString(query, -1) {
+	// Comments, quoted text, words and marks.
+	tokens := regexp.MustCompile(`(?s)` + e.lexicon + `|--[^\n]*|/\*(?:[^!M].*?)??\*/|'[^']*'|"[^"]*"|` + "`[^`]*`" + `|[\pL\pN_$.]+|\S`)
+	for _, token := range tokens.FindAllString(query, -1) {
 		word := strings.ToLower(token)
 		switch {
-		case strings.HasPrefix(word, "--"), strings.HasPrefix(word, "/*"), last == "" && word == "(", word == "\ufeff":
+		case strings.HasPrefix(word, "--"), strings.HasPrefix(word, "/*"), len(word) > 1 && word[0] == '#', last == "" && word == "(", word == "\ufeff":
 			continue
 		case last == "" && !queryWords[word], last == ";" && word != ";", last == "into" && (word == "outfile" || word == "dumpfile"):
 			return "", notOne
@@ -85,7 +86,7 @@ func inspect(query string) (table string, err error) {
 func (a *Address) Query(ctx context.Context, query, table string) (_ *Result, err error) {
 	r := &Result{Name: table}
 	if query != "" {
-		if r.Name, err = inspect(query); err != nil {
+		if r.Name, err = a.engine.inspect(query); err != nil {
 			return nil, err
 		}
 	}
@@ -139,6 +140,9 @@ func (r *Result) connect(ctx context.Context, a *Address) (err error) {
 			_, err = r.session.ExecContext(ctx, statement)
 		}
 	}
+	if err == nil && a.engine == &mySQL {
+		err = r.session.QueryRowContext(ctx, "SELECT connection_id()").Scan(&r.connection)
+	}
 	return err
 }
 
@@ -175,6 +179,9 @@ func (r *Result) wholeTable(ctx context.Context, e *engine) (string, error) {
 // Next moves to the next row, and sets Values.
 func (r *Result) Next() bool {
 	if r.err != nil || !r.rows.Next() {
+		if r.Err() == nil {
+			r.connection = 0
+		}
 		return false
 	}
 	r.err = r.rows.Scan(r.targets...)
@@ -197,6 +204,11 @@ func (r *Result) Close() {
 	}
 	if r.session != nil {
 		r.session.Close()
+	}
+	if r.connection != 0 { // its driver only hangs up, and the server would work on
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		r.db.ExecContext(ctx, fmt.Sprint("KILL QUERY ", r.connection))
 	}
 	if r.db != nil {
 		r.db.Close()
