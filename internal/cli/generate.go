@@ -1,87 +1,105 @@
 package cli
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/generate"
-	"github.com/ringfinder/ringfinder/internal/atomicfile"
 	"github.com/ringfinder/ringfinder/internal/words"
 )
 
-// generatedMark is the file by which a folder of generated data is known, and may be replaced.
-const generatedMark = "GENERATED.txt"
+// dataKind is a subcommand of generate.
+type dataKind struct {
+	command  *cobra.Command // with the kind's own flags
+	files    []string       // all that it writes beside the mark
+	validate func(seed uint64) error
+	make     func(j *job) ([]generate.File, error)
+}
 
 func generateCommand() *cobra.Command {
-	options := generate.DefaultRings()
+	kinds := []dataKind{ringsKind(), lfrKind()}
+	var names []string
 	command := &cobra.Command{
-		Use:   "generate KIND --out FOLDER",
-		Short: "Make synthetic data with known answers",
-		Long: `KIND is rings: sign-ups, logins, orders and transfers with planted fraud rings
-among honest look-alikes. Beside them go ringfinder.yaml, which lists the four
-tables, and the answers: truth.csv, victims.csv and lookalikes.csv.`,
-		Example: `  ringfinder generate rings --accounts 100000 --out data
-  ringfinder find --config data/ringfinder.yaml --out run
-  ringfinder backtest run --truth data/truth.csv`,
-		Args: needs(1, "a kind (rings)"),
+		Use:                "generate KIND --out FOLDER",
+		Short:              "Make synthetic data with known answers",
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // a wrong kind is the mistake to report, not its flags
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usagef("name a kind; the kinds are %s", words.List(names))
+			}
+			return usagef("there is no kind %q; the kinds are %s", args[0], words.List(names))
+		},
 	}
-	out := command.Flags().String("out", "", "`folder` to write: new, empty, or generated before")
-	command.Flags().IntVar(&options.Accounts, "accounts", options.Accounts, "how many accounts")
-	command.Flags().Float64Var(&options.FraudShare, "fraud-share", options.FraudShare, "share of the accounts that are in rings")
-	return computes(command, func(j *job, args []string) error {
-		if args[0] != "rings" {
-			return usagef("there is no kind %q; use rings", args[0])
-		} else if *out == "" {
+	filesOf := map[string][]string{}
+	for _, kind := range kinds {
+		names, filesOf[kind.command.Name()] = append(names, kind.command.Name()), kind.files
+		command.AddCommand(kind.complete(filesOf))
+	}
+	return command
+}
+
+// complete adds what all kinds share.
+func (k dataKind) complete(filesOf map[string][]string) *cobra.Command {
+	var settings []*pflag.Flag
+	flags, name := k.command.Flags(), k.command.Name()
+	flags.SortFlags = false
+	flags.VisitAll(func(flag *pflag.Flag) { settings = append(settings, flag) })
+	out := flags.String("out", "", "`folder` to write: new, empty, or generated before")
+	k.command.Args = needs(0, "only flags")
+	return computes(k.command, func(j *job, _ []string) error {
+		if *out == "" {
 			return usagef("name the folder with --out")
-		}
-		options.Seed = j.seed
-		if err := options.Validate(); err != nil {
+		} else if err := k.validate(j.seed); err != nil {
 			return usageError{err}
 		}
-		return generateRings(j, options, *out)
+		folder, err := openGenerated(*out, name, filesOf)
+		if err != nil {
+			return err
+		}
+		j.summary.Command, j.summary.Options["kind"] = "generate", name
+		line := name
+		for _, flag := range settings {
+			line += fmt.Sprintf(" --%s %s", flag.Name, flag.Value)
+			j.summary.Options[strings.ReplaceAll(flag.Name, "-", "_")] = numbersOf(flag)
+		}
+		j.progress.update("generating", 0, 0)
+		files, err := k.make(j)
+		if err != nil {
+			return err
+		}
+		j.lap(&j.summary.Seconds.Compute)
+		return folder.replace(j, fmt.Sprintf("%s --seed %d", line, j.seed), files)
 	})
 }
 
-func generateRings(j *job, options generate.Rings, dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+// numbersOf is the value of a numeric flag, for the summary.
+func numbersOf(flag *pflag.Flag) json.RawMessage { return json.RawMessage(flag.Value.String()) }
+
+func ringsKind() dataKind {
+	options := generate.DefaultRings()
+	command := &cobra.Command{
+		Use:   "rings --out FOLDER",
+		Short: "Event tables with planted fraud rings",
+		Long: `Sign-ups, logins, orders and transfers with planted fraud rings among honest
+look-alikes. Beside them go ringfinder.yaml, which lists the four tables, and
+the answers: truth.csv, victims.csv and lookalikes.csv.`,
+		Example: `  ringfinder generate rings --accounts 100000 --out data
+  ringfinder find --config data/ringfinder.yaml --out run
+  ringfinder backtest run --truth data/truth.csv`,
 	}
-	if _, err := os.Stat(filepath.Join(dir, generatedMark)); err != nil && len(entries) > 0 {
-		return fmt.Errorf("%s holds other files, so it is left alone; choose a new or empty folder for --out", dir)
+	command.Flags().IntVar(&options.Accounts, "accounts", options.Accounts, "how many accounts")
+	command.Flags().Float64Var(&options.FraudShare, "fraud-share", options.FraudShare, "share of the accounts that are in rings")
+	return dataKind{
+		command: command,
+		files:   []string{"signups.csv", "logins.csv", "orders.csv", "transfers.csv", "truth.csv", "victims.csv", "lookalikes.csv", generatedConfig},
+		validate: func(seed uint64) error {
+			options.Seed = seed
+			return options.Validate()
+		},
+		make: func(j *job) ([]generate.File, error) { return options.Tables(j.ctx) },
 	}
-	j.progress.update("generating", 0, 0)
-	files, err := options.Tables(j.ctx)
-	if err != nil {
-		return err
-	}
-	j.lap(&j.summary.Seconds.Compute)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	mark := fmt.Sprintf("Synthetic data; no real person or account. Made by:\nringfinder generate rings --accounts %d --fraud-share %v --seed %d\n",
-		options.Accounts, options.FraudShare, options.Seed)
-	if err := atomicfile.WriteBytes(filepath.Join(dir, generatedMark), []byte(mark)); err != nil {
-		return err
-	}
-	var config event.Config
-	for _, file := range files {
-		path := filepath.Join(dir, file.Name)
-		j.progress.update("writing "+file.Name, 0, 0)
-		if _, err := file.Save(j.ctx, path); err != nil {
-			return err
-		}
-		j.say("%s: %s", path, words.Count(file.Rows, "row"))
-		if j.summary.Counts[file.Name] = file.Rows; !file.Truth {
-			config.Tables = append(config.Tables, event.Source{Path: path})
-		}
-	}
-	j.summary.Options["accounts"], j.summary.Options["fraud_share"] = options.Accounts, options.FraudShare
-	return config.Save(filepath.Join(dir, "ringfinder.yaml"))
 }
