@@ -16,18 +16,48 @@ func Detect(ctx context.Context, m method.Method, in method.Input) (*method.Resu
 		return nil, err
 	}
 	spec := m.Spec()
-	if in.Graph == nil {
-		return nil, fmt.Errorf("%s needs a graph", spec.Name)
+	given := in.Given()
+	for _, need := range spec.Needs {
+		if !slices.Contains(given, need) {
+			return nil, fmt.Errorf("%s needs %s", spec.Name, withArticle(need))
+		}
 	}
-	if in.Initial != nil {
-		if !slices.Contains(spec.Uses, method.Initial) {
-			return nil, fmt.Errorf("%s cannot use a starting partition", spec.Name)
+	for _, need := range given {
+		if !spec.Takes(need) && need != method.Features { // these may be there only to be passed on
+			return nil, fmt.Errorf("%s cannot use %s", spec.Name, need)
 		}
-		if err := checkPartition(in.Initial, in.Graph.Len()); err != nil {
-			return nil, err
-		}
+	}
+	if err := checkInput(in); err != nil {
+		return nil, err
 	}
 	return m.Run(ctx, in)
+}
+
+func withArticle(need method.Need) string {
+	if need == method.Graph {
+		return "a graph"
+	}
+	return string(need)
+}
+
+func checkInput(in method.Input) error {
+	n := in.Graph.Len()
+	if in.K < 0 || in.K > n {
+		return fmt.Errorf("%d nodes cannot make %d communities", n, in.K)
+	}
+	if k := in.Labels; k != nil {
+		ok := len(k.Nodes) > 0 && len(k.Labels) == len(k.Nodes) && (k.Weights == nil || len(k.Weights) == len(k.Nodes))
+		for i := 0; ok && i < len(k.Nodes); i++ {
+			ok = uint(k.Nodes[i]) < uint(n) && uint(k.Labels[i]) < uint(len(k.Names)) && k.Weight(i) >= 0 && k.Weight(i) <= 1
+		}
+		if !ok {
+			return errors.New("there must be known labels, each with a node of the graph, one of the names, and any weight from 0 to 1")
+		}
+	}
+	if in.Initial != nil {
+		return checkPartition(in.Initial, n)
+	}
+	return nil
 }
 
 func checkPartition(p graph.Partition, nodes int) error {

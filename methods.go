@@ -6,6 +6,7 @@ import (
 
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/components"
+	"github.com/ringfinder/ringfinder/method/egosplit"
 	"github.com/ringfinder/ringfinder/method/modularity"
 	"github.com/ringfinder/ringfinder/method/propagation"
 )
@@ -17,6 +18,8 @@ func Methods() []method.Method {
 		modularity.NewLouvain(),
 		modularity.NewLeiden(),
 		propagation.NewLPA(),
+		propagation.NewSeeded(),
+		egosplit.New(&propagation.LPA{Update: "async"}, propagation.NewLPA()),
 	}
 }
 
@@ -28,7 +31,7 @@ func NewMethod(name string) (method.Method, error) {
 		m, err := NewMethod(name)
 		for option := range strings.SplitSeq(options, ":") {
 			if name, value, _ := strings.Cut(option, "="); err == nil {
-				err = method.Set(m, name, value)
+				err = SetOption(m, name, value)
 			}
 		}
 		return m, err
@@ -44,6 +47,21 @@ func NewMethod(name string) (method.Method, error) {
 		names = append(names, m.Spec().Name)
 	}
 	return nil, fmt.Errorf("there is no method %q; use %s or auto", name, strings.Join(names, ", "))
+}
+
+// SetOption gives an option of m the value written in text, which may name another method.
+func SetOption(m method.Method, name, text string) error {
+	for _, o := range method.Options(m) {
+		if o.Name == name && o.Type() == "method" {
+			inner, err := NewMethod(text)
+			if err != nil {
+				return fmt.Errorf("as %s, %w", name, err)
+			}
+			o.SetMethod(inner)
+			return nil
+		}
+	}
+	return method.Set(m, name, text)
 }
 
 // NewMethodForFind is NewMethod with the defaults that suit FindOptions.Method.

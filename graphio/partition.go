@@ -2,9 +2,7 @@ package graphio
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/ids"
@@ -35,18 +33,11 @@ func ReadPartition(ctx context.Context, path string, options table.Options) (*Me
 	if len(t.Columns) < 2 {
 		return nil, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
 	}
-	node, community := t.Lookup(nodeNames...), t.Lookup(communityNames...)
-	// A graph's label is the node's name, so only a plainer word will do there.
-	if isGraph && len(t.Columns) > 2 && (community < 0 || table.Fold(t.Columns[community]) == "label") {
-		return nil, &table.Error{File: t.Path, Problem: "has the attributes " + listNames(t.Columns[1:]), Fix: fmt.Sprintf("name the one that holds the communities, as in \"%s#%s\"", t.Name, t.Columns[len(t.Columns)-1])}
+	columns, err := membershipColumns(t, isGraph)
+	if err != nil {
+		return nil, err
 	}
-	labelRecurs := slices.ContainsFunc(t.Sample, func(row []string) bool { return row[1] == t.Columns[1] })
-	if node < 0 && community < 0 && (labelRecurs || strings.ContainsAny(t.Columns[0]+t.Columns[1], "0123456789")) {
-		t.KeepHeader()
-	}
-	if node < 0 || community < 0 {
-		node, community = 0, 1
-	}
+	node, community := columns[0], columns[1]
 	nodes, communities := ids.NewInterner(), ids.NewInterner()
 	type rows struct {
 		nodes, communities, lines []int32

@@ -8,6 +8,7 @@ package method
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ringfinder/ringfinder/feature"
 	"github.com/ringfinder/ringfinder/graph"
@@ -31,6 +32,14 @@ type Spec struct {
 	Uses   []Need // what it heeds if given
 	Gives  Output
 	Splits bool // it can divide a connected graph
+}
+
+// Partitions reports whether the method can serve wherever a partition of a plain graph is wanted.
+func (s Spec) Partitions() bool { return s.Gives == Partition && slices.Equal(s.Needs, []Need{Graph}) }
+
+// Takes reports whether the method needs or uses a kind of input.
+func (s Spec) Takes(need Need) bool {
+	return slices.Contains(s.Needs, need) || slices.Contains(s.Uses, need)
 }
 
 // Need is a kind of input.
@@ -72,6 +81,35 @@ type KnownLabels struct {
 	Names         []string
 	Nodes, Labels []int32
 	Weights       []float64 // how sure each is, from 0 to 1; nil is 1
+}
+
+// Weight is how sure the i-th label is.
+func (k *KnownLabels) Weight(i int) float64 {
+	if k.Weights == nil {
+		return 1
+	}
+	return k.Weights[i]
+}
+
+// Renumbered is the labels of other nodes, among which node u is number[u], or is Unassigned if they lack it.
+func (k *KnownLabels) Renumbered(number []int32) *KnownLabels {
+	kept := &KnownLabels{Names: k.Names}
+	for i, u := range k.Nodes {
+		if number[u] != graph.Unassigned {
+			kept.Nodes, kept.Labels, kept.Weights = append(kept.Nodes, number[u]), append(kept.Labels, k.Labels[i]), append(kept.Weights, k.Weight(i))
+		}
+	}
+	return kept
+}
+
+// Given lists the kinds of input that are there, but for weights and direction, which any method may pass over.
+func (in Input) Given() (given []Need) {
+	for i, there := range []bool{in.Graph != nil, in.Labels != nil, in.Initial != nil, len(in.Features) > 0, in.K > 0} {
+		if there {
+			given = append(given, []Need{Graph, Labels, Initial, Features, K}[i])
+		}
+	}
+	return given
 }
 
 // Result is what a method found.

@@ -13,18 +13,22 @@ import (
 //
 //	Objective string `option:"objective" choices:"modularity,cpm" help:"what to maximise"`
 //
-// Numbers must be finite, and at least the `min` tag, which defaults to 0.
+// Numbers must be finite, and at least the `min` tag, which defaults to 0, and at most
+// any `max`. A field of the type Method is another method, with options of its own.
 type Option struct {
-	Name    string
-	Help    string
-	Choices []string
-	field   reflect.Value
-	least   float64
+	Name        string
+	Help        string
+	Choices     []string
+	field       reflect.Value
+	least, most float64
 }
 
 // Options lists the settings of m. Setting one changes m.
 func Options(m Method) []Option {
 	var options []Option
+	if wrapper, ok := m.(interface{ Unwrap() Method }); ok {
+		m = wrapper.Unwrap()
+	}
 	value := reflect.Indirect(reflect.ValueOf(m))
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		name := field.Tag.Get("option")
@@ -36,18 +40,36 @@ func Options(m Method) []Option {
 			o.Choices = strings.Split(choices, ",")
 		}
 		o.least, _ = strconv.ParseFloat(field.Tag.Get("min"), 64)
+		if o.most, _ = strconv.ParseFloat(field.Tag.Get("max"), 64); o.most == 0 {
+			o.most = math.MaxFloat64
+		}
 		options = append(options, o)
 	}
 	return options
 }
 
-// Value is the option's current value.
-func (o Option) Value() any { return o.field.Interface() }
+// Value is the option's current value. A method is given as its name and options, as in lpa:potts=0.1.
+func (o Option) Value() any {
+	m, ok := o.field.Interface().(Method)
+	if !ok {
+		return o.field.Interface()
+	}
+	text := m.Spec().Name
+	for _, inner := range Options(m) {
+		text += fmt.Sprintf(":%s=%v", inner.Name, inner.Value())
+	}
+	return text
+}
 
-// Type is "int", "float", "bool" or "string".
-func (o Option) Type() string { return strings.TrimSuffix(o.field.Kind().String(), "64") }
+// Type is "int", "float", "bool", "string" or "method".
+func (o Option) Type() string {
+	return strings.NewReplacer("64", "", "interface", "method").Replace(o.field.Kind().String())
+}
 
-// Set gives the named option of m the value written in text.
+// SetMethod sets an option of the Type "method".
+func (o Option) SetMethod(m Method) { o.field.Set(reflect.ValueOf(m)) }
+
+// Set gives the named option of m the value written in text. It knows no names of methods; see ringfinder.SetOption.
 func Set(m Method, name, text string) error {
 	var names []string
 	for _, o := range Options(m) {
@@ -72,7 +94,7 @@ func (o Option) set(text string) (err error) {
 	case reflect.Bool:
 		value, err = strconv.ParseBool(text)
 	}
-	if err != nil {
+	if err != nil || o.Type() == "method" {
 		return o.refuse(text)
 	}
 	o.field.Set(reflect.ValueOf(value))
@@ -91,11 +113,15 @@ func Check(m Method) error {
 
 func (o Option) check() error {
 	ok := true
-	switch value := o.Value().(type) {
+	switch value := o.field.Interface().(type) {
+	case nil:
+		ok = false
+	case Method:
+		return Check(value)
 	case int:
 		ok = float64(value) >= o.least
 	case float64:
-		ok = value >= o.least && !math.IsInf(value, 0)
+		ok = value >= o.least && value <= o.most
 	case string:
 		ok = o.Choices == nil || slices.Contains(o.Choices, value)
 	}
@@ -111,6 +137,10 @@ func (o Option) refuse(text string) error {
 		"float":  fmt.Sprintf("a finite number, %v or more", o.least),
 		"bool":   "true or false",
 		"string": strings.Join(o.Choices, " or "),
+		"method": "a method",
+	}
+	if o.most < math.MaxFloat64 {
+		wanted["float"] = fmt.Sprintf("a number from %v to %v", o.least, o.most)
 	}
 	return fmt.Errorf("%q is not a value for %s; use %s", text, o.Name, wanted[o.Type()])
 }

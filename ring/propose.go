@@ -14,7 +14,7 @@ import (
 // Suits reports why m cannot group accounts, or nil if it can.
 func Suits(m method.Method) error {
 	spec := m.Spec()
-	if spec.Gives != method.Partition || !slices.Equal(spec.Needs, []method.Need{method.Graph}) {
+	if !spec.Partitions() {
 		return fmt.Errorf("%s cannot group accounts: that takes a method that needs only a graph and gives a partition", spec.Name)
 	}
 	return method.Check(m)

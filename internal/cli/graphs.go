@@ -49,14 +49,25 @@ func (f *graphFlags) prepare(j *job) error {
 	return j.prepareReading(&f.Options.Options)
 }
 
-// readNetwork reads a graph and its features, whose nodes join the graph's.
-func (f *graphFlags) readNetwork(j *job, path string) (*graphio.Network, []*feature.Table, error) {
-	n, err := graphio.Read(j.ctx, path, f.Options)
-	if err != nil {
-		return nil, nil, err
+// readNetwork reads a graph, or several views of one, and its features, whose nodes join the graph's.
+func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _ []*feature.Table, err error) {
+	graphs := make([]*graphio.Network, len(paths))
+	for i, path := range paths {
+		if graphs[i], err = graphio.Read(j.ctx, path, f.Options); err != nil {
+			return nil, nil, err
+		}
+		j.warn(graphs[i].Notes...)
 	}
-	j.warn(n.Notes...)
-	j.summary.Options["graph"], j.summary.Options["directed"] = path, n.Directed
+	if n, err = graphio.Fuse(j.ctx, graphs...); err != nil {
+		return nil, nil, err
+	} else if len(paths) > 1 {
+		j.warn(fmt.Sprintf("the %d graphs are views of the same nodes; each was scaled to the same total weight, and they were added up", len(paths)))
+	}
+	shown := make([]string, len(paths))
+	for i, path := range paths {
+		shown[i] = table.Redact(path)
+	}
+	j.summary.Options["graph"], j.summary.Options["directed"] = strings.Join(shown, ", "), n.Directed
 	views, err := f.readFeatures(j)
 	for i := 0; i < len(views) && err == nil; i++ {
 		if shared := views[i].Nodes.Match(n.Nodes); n.Nodes.Len() > 0 && slices.Max(shared) == ids.None {

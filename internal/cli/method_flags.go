@@ -34,7 +34,7 @@ func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string
 
 func (given methodFlags) apply(m method.Method) error {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if err := method.Set(m, name, given[name]); err != nil {
+		if err := ringfinder.SetOption(m, name, given[name]); err != nil {
 			return usageError{err}
 		}
 	}

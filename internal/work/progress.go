@@ -19,3 +19,6 @@ func Report(ctx context.Context, stage string, done, total int64) {
 		listen(stage, done, total)
 	}
 }
+
+// Alone is ctx for one of many small jobs that run side by side: it has one thread, and reports no progress.
+func Alone(ctx context.Context) context.Context { return WithProgress(WithThreads(ctx, 1), nil) }

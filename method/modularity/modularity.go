@@ -31,7 +31,7 @@ func spec(name, what, when, paper string) method.Spec {
 		Name: name, What: what, When: when, Paper: paper,
 		Cost:   "O(edges) time a sweep; O(nodes + edges) memory",
 		Needs:  []method.Need{method.Graph},
-		Uses:   []method.Need{method.Weights, method.Direction, method.Initial},
+		Uses:   []method.Need{method.Weights, method.Direction, method.Initial, method.K},
 		Gives:  method.Partition,
 		Splits: true,
 	}
@@ -57,7 +57,7 @@ func (*Leiden) Spec() method.Spec {
 
 // Run finds the communities.
 func (l *Leiden) Run(ctx context.Context, in method.Input) (*method.Result, error) {
-	return optimise(ctx, in, l.Options, true)
+	return optimiseFor(ctx, in, l.Options, true)
 }
 
 // Louvain moves nodes to better communities, merges each community into a node,
@@ -82,5 +82,5 @@ func (*Louvain) Spec() method.Spec {
 
 // Run finds the communities.
 func (l *Louvain) Run(ctx context.Context, in method.Input) (*method.Result, error) {
-	return optimise(ctx, in, l.Options, false)
+	return optimiseFor(ctx, in, l.Options, false)
 }

@@ -1,0 +1,168 @@
+package egosplit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
+)
+
+// A node's weight to a community is judged against its weight to the one that it gives most.
+const (
+	polishRounds = 3
+	stayingShare = 0.4
+	joiningShare = 0.6
+)
+
+// polish is not in the paper. Where groups are sparse, so are ego-nets, and a
+// group comes out as shards that share many nodes, beside triangles of chance.
+func polish(ctx context.Context, g *graph.Graph, c *graph.Cover, smallest int) (_ *graph.Cover, err error) {
+	weights := g.RelativeWeights()
+	for range polishRounds {
+		if c, err = absorb(ctx, c); err != nil {
+			return nil, err
+		}
+		if c, err = settle(ctx, g, weights, c); err != nil {
+			return nil, err
+		}
+		c = c.BySize(smallest)
+	}
+	return c, nil
+}
+
+// absorb gives each community to the larger one, if any, that holds over half of it. c is in order of size.
+func absorb(ctx context.Context, c *graph.Cover) (*graph.Cover, error) {
+	byNode, into, tallies := c.ByNode(), work.Sequence(c.Len()), newTallies(ctx, c)
+	err := work.Ranges(ctx, c.Len(), 256, func(worker, lo, hi int) {
+		t := tallies.Get(worker)
+		for k := int32(lo); k < int32(hi); k++ {
+			for _, u := range c.Of(k) {
+				for _, other := range firstFew(byNode.Of(u)) {
+					if other < k {
+						t.add(other, 1)
+					}
+				}
+			}
+			most := int32(len(c.Of(k)) / 2)
+			for _, other := range t.touched {
+				if t.of[other].count > most {
+					into[k], most = other, t.of[other].count
+				}
+			}
+			t.clear()
+		}
+	})
+	communities := make([]int32, 0, len(c.Members))
+	for k := range int32(c.Len()) {
+		into[k] = into[into[k]]
+		for range c.Of(k) {
+			communities = append(communities, into[k])
+		}
+	}
+	return graph.NewCover(c.Nodes, c.Len(), c.Members, communities), err
+}
+
+// firstFew bounds the work on a hub that is in thousands of communities. They are its largest.
+func firstFew(communities []int32) []int32 { return communities[:min(len(communities), 64)] }
+
+// membership is a node in a community. A weak one gives it little of its weight, yet is linked to most of it.
+type membership struct {
+	node, community int32
+	weak            bool
+}
+
+// settle lets each node leave the communities to which it gives little, and join those to which it gives much.
+func settle(ctx context.Context, g *graph.Graph, weights []float32, c *graph.Cover) (*graph.Cover, error) {
+	byNode, tallies := c.ByNode(), newTallies(ctx, c)
+	lists, err := work.Gather(ctx, g.Len(), 1024, func(worker, lo, hi int) (list []membership) {
+		t := tallies.Get(worker)
+		for u := int32(lo); u < int32(hi); u++ {
+			t.addNeighbours(g, weights, u, byNode)
+			most := 0.0
+			for _, k := range t.touched {
+				most = max(most, t.of[k].weight)
+			}
+			for _, k := range byNode.Of(u) {
+				if weak := t.of[k].weight < stayingShare*most; !weak || 4*int(t.of[k].count) >= 3*(len(c.Of(k))-1) {
+					list, t.of[k].count = append(list, membership{u, k, weak}), 0
+				}
+			}
+			for _, k := range t.touched {
+				if t.of[k].weight >= joiningShare*most && t.of[k].count >= 2 {
+					list = append(list, membership{u, k, false})
+				}
+			}
+			t.clear()
+		}
+		return list
+	})
+	// A hub stays in a small ring that its other members are true to. A triangle that none is true to goes.
+	const surelyReal = 5
+	all, firm := work.Join(lists), make([]int, c.Len())
+	for _, m := range all {
+		if !m.weak {
+			firm[m.community]++
+		}
+	}
+	nodes, communities := make([]int32, len(all)), work.Filled(len(all), graph.Unassigned)
+	for i, m := range all {
+		if size := len(c.Of(m.community)); !m.weak || size >= surelyReal || 2*firm[m.community] > size {
+			nodes[i], communities[i] = m.node, m.community
+		}
+	}
+	return graph.NewCover(c.Nodes, c.Len(), nodes, communities), err
+}
+
+// tally sums by community, in time proportional to what is added.
+type tally struct {
+	of      []sum
+	touched []int32
+}
+
+type sum struct {
+	weight float64
+	count  int32
+}
+
+func newTallies(ctx context.Context, c *graph.Cover) *work.PerWorker[tally] {
+	return work.NewPerWorker(ctx, func() *tally { return &tally{of: make([]sum, c.Len())} })
+}
+
+func (t *tally) add(k int32, w float64) {
+	if t.of[k].count == 0 {
+		t.touched = append(t.touched, k)
+	}
+	t.of[k] = sum{t.of[k].weight + w, t.of[k].count + 1}
+}
+
+// addNeighbours counts a hub for its largest communities, and for those that it shares with u.
+func (t *tally) addNeighbours(g *graph.Graph, weights []float32, u int32, byNode *graph.Cover) {
+	for i, v := range g.Neighbours(u) {
+		w, all := 1.0, byNode.Of(v)
+		if v == u {
+			continue
+		} else if weights != nil {
+			w = float64(weights[g.Offsets[u]+int64(i)])
+		}
+		few := firstFew(all)
+		for _, k := range few {
+			t.add(k, w)
+		}
+		if len(few) == len(all) {
+			continue
+		}
+		for _, k := range byNode.Of(u) {
+			if _, shared := slices.BinarySearch(all[len(few):], k); shared {
+				t.add(k, w)
+			}
+		}
+	}
+}
+
+func (t *tally) clear() {
+	for _, k := range t.touched {
+		t.of[k] = sum{}
+	}
+	t.touched = t.touched[:0]
+}

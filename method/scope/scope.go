@@ -1,0 +1,204 @@
+// Package scope runs any method on some of a graph's connected components.
+package scope
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/method"
+)
+
+// Scope says where a method runs, and which of its communities are kept. The zero value changes nothing.
+type Scope struct {
+	Largest bool // only on the largest of the components in range
+	Each    bool // on each component as a graph of its own, and not on all as one
+	// Components of fewer or more nodes are left out. A Most of 0 is no limit.
+	Fewest, Most int
+	MinSize      int // the nodes of smaller communities get none
+}
+
+// Scoped is a method within a Scope.
+type Scoped struct {
+	method.Method
+	Scope
+}
+
+// Apply returns m within the scope.
+func (s Scope) Apply(m method.Method) method.Method {
+	if s == (Scope{}) {
+		return m
+	}
+	return &Scoped{m, s}
+}
+
+// Unwrap is the method itself, which holds the options.
+func (s *Scoped) Unwrap() method.Method { return s.Method }
+
+// Run leaves the nodes outside the scope Unassigned.
+func (s *Scoped) Run(ctx context.Context, in method.Input) (result *method.Result, err error) {
+	if s.Fewest < 0 || s.MinSize < 0 || s.Most < 0 || s.Most > 0 && s.Most < s.Fewest {
+		return nil, errors.New("the sizes of a scope must be 0 or more, and the least no more than the most")
+	}
+	if (s.Scope == Scope{MinSize: s.MinSize}) {
+		result, err = s.Method.Run(ctx, in)
+	} else {
+		result, err = s.runOnPieces(ctx, in)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.tidy(result)
+	return result, nil
+}
+
+// choose numbers the pieces to run on, and leaves all other nodes Unassigned.
+func (s *Scoped) choose(ctx context.Context, in method.Input) (graph.Partition, error) {
+	components, err := in.Graph.Components(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	components = components.BySize()
+	sizes, next := components.Sizes(), int32(0)
+	pieceOf := make([]int32, len(sizes))
+	for c, size := range sizes {
+		if int(size) < max(s.Fewest, s.MinSize) || s.Most > 0 && int(size) > s.Most || s.Largest && next > 0 {
+			pieceOf[c] = graph.Unassigned
+		} else if next++; s.Each && in.Labels == nil { // labels stay within a component anyway, and one may have none
+			pieceOf[c] = next - 1
+		}
+	}
+	if next == 0 && len(sizes) > 0 {
+		return nil, fmt.Errorf("no component is in scope; their sizes run from %d to %d", sizes[len(sizes)-1], sizes[0])
+	}
+	for u, c := range components {
+		components[u] = pieceOf[c]
+	}
+	return components, nil
+}
+
+func (s *Scoped) runOnPieces(ctx context.Context, in method.Input) (*method.Result, error) {
+	pieceOf, err := s.choose(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	pieces, place := pieceOf.Cover(), work.Filled(len(pieceOf), graph.Unassigned)
+	for piece := range int32(pieces.Len()) {
+		for at, u := range pieces.Of(piece) {
+			place[u] = int32(at)
+		}
+	}
+	results, failures := make([]*method.Result, pieces.Len()), make([]error, pieces.Len())
+	run := func(ctx context.Context, piece int) {
+		results[piece], failures[piece] = s.Method.Run(ctx, within(in, pieces.Of(int32(piece)), place))
+	}
+	// The large ones take all threads in turn, and the small ones a thread each.
+	const large = 20_000
+	first := 0
+	for ; first < pieces.Len() && (first == 0 || len(pieces.Of(int32(first))) >= large); first++ {
+		run(ctx, first)
+	}
+	alone := work.Alone(ctx)
+	if err := work.Each(ctx, pieces.Len()-first, func(_, i int) { run(alone, first+i) }); err != nil {
+		return nil, err
+	} else if at := slices.IndexFunc(failures, func(err error) bool { return err != nil }); at >= 0 {
+		return nil, failures[at]
+	}
+	return join(pieces, results), nil
+}
+
+// within is the input as it concerns some whole components.
+func within(in method.Input, nodes, place []int32) method.Input {
+	own := in
+	own.Graph, own.K = in.Graph.Induced(nodes, func(u int32) int32 { return place[u] }), min(in.K, len(nodes))
+	if in.Features != nil && in.Graph.IDs != nil {
+		own.Graph.IDs = in.Graph.IDs.Pick(nodes)
+	}
+	if in.Initial != nil {
+		own.Initial = make(graph.Partition, len(nodes))
+		numbers := map[int32]int32{graph.Unassigned: graph.Unassigned}
+		for at, u := range nodes {
+			if _, seen := numbers[in.Initial[u]]; !seen {
+				numbers[in.Initial[u]] = int32(len(numbers) - 1)
+			}
+			own.Initial[at] = numbers[in.Initial[u]]
+		}
+	}
+	if in.Labels != nil {
+		own.Labels = in.Labels.Renumbered(place)
+	}
+	return own
+}
+
+// join puts the pieces' results side by side.
+func join(pieces *graph.Cover, results []*method.Result) *method.Result {
+	all, n := &method.Result{}, pieces.Nodes
+	depth, overlaps := 0, false
+	for _, r := range results {
+		depth, overlaps, all.Names = max(depth, len(r.Levels)), r.Cover != nil, r.Names
+		for _, warning := range r.Warnings {
+			if len(all.Warnings) < 5 && !slices.Contains(all.Warnings, warning) {
+				all.Warnings = append(all.Warnings, warning)
+			}
+		}
+	}
+	side := func(of func(r *method.Result) *graph.Cover) *graph.Cover {
+		var nodes, communities []int32
+		count := int32(0)
+		for piece, r := range results {
+			own := of(r)
+			for c := range int32(own.Len()) {
+				for _, u := range own.Of(c) {
+					nodes, communities = append(nodes, pieces.Of(int32(piece))[u]), append(communities, count+c)
+				}
+			}
+			count += int32(own.Len())
+		}
+		return graph.NewCover(n, int(count), nodes, communities)
+	}
+	cover := side((*method.Result).Communities)
+	if all.Partition, _ = cover.Partition(); overlaps {
+		all.Cover = cover
+	}
+	for level := range depth { // a piece with fewer levels stays at its last
+		p, _ := side(func(r *method.Result) *graph.Cover {
+			if level < len(r.Levels) {
+				return r.Levels[level].Cover()
+			}
+			return r.Communities()
+		}).BySize(1).Partition()
+		all.Levels = append(all.Levels, p)
+	}
+	for piece, r := range results {
+		for i, scores := range r.Scores {
+			if piece == 0 {
+				all.Scores = append(all.Scores, method.Scores{Name: scores.Name, Values: work.Filled(n, float32(math.NaN()))})
+			}
+			for at, u := range pieces.Of(int32(piece)) {
+				all.Scores[i].Values[u] = scores.Values[at]
+			}
+		}
+	}
+	return all
+}
+
+// tidy drops the small communities, and numbers the rest by size unless they have names.
+func (s *Scoped) tidy(r *method.Result) {
+	if r.Names != nil {
+		sizes := r.Partition.Sizes()
+		for u, c := range r.Partition {
+			if c != graph.Unassigned && int(sizes[c]) < s.MinSize {
+				r.Partition[u] = graph.Unassigned
+			}
+		}
+		return
+	}
+	cover := r.Communities().BySize(s.MinSize)
+	if r.Partition, _ = cover.Partition(); r.Cover != nil {
+		r.Cover = cover
+	}
+}
