@@ -30,8 +30,12 @@ func sound(t *testing.T, model Model) *Planted {
 
 func modelsWith(seed uint64) map[string]Model {
 	return map[string]Model{
-		"lfr":             lfrWith(func(o *LFR) { o.Nodes, o.Seed = 10_000, seed }),
-		"overlapping lfr": lfrWith(func(o *LFR) { o.Overlapping, o.Seed = 300, seed }),
+		"lfr":                lfrWith(func(o *LFR) { o.Nodes, o.Seed = 10_000, seed }),
+		"overlapping lfr":    lfrWith(func(o *LFR) { o.Overlapping, o.Seed = 300, seed }),
+		"sbm":                SBM{Nodes: 5003, Blocks: 40, MeanDegree: 12, Mixing: 0.2, DegreeSpread: 1, Seed: seed},
+		"corrected sbm":      SBM{Nodes: 5000, Blocks: 10, MeanDegree: 12, Mixing: 0.4, DegreeSpread: 10, DegreeExponent: 2, Seed: seed},
+		"agm":                agmWith(func(o *AGM) { o.Nodes, o.Overlapping, o.Seed = 3000, 1000, seed }),
+		"agm with outsiders": agmWith(func(o *AGM) { o.Nodes, o.Communities, o.MaxSize, o.Seed = 5000, 30, 90, seed }),
 	}
 }
 

@@ -39,6 +39,7 @@ const (
 	degreeStream
 	insideStream
 	betweenStream
+	pairsStream
 )
 
 // plant renumbers the nodes at random, in edges too, and builds the graph. A pair listed twice is linked once.
@@ -111,4 +112,13 @@ func withinEdgeLimit(edges float64, flags string) error {
 		return nil
 	}
 	return fmt.Errorf("that is about %s edges, and the limit is %s; lower %s", words.Number(int(edges)), words.Number(MaxEdges), flags)
+}
+
+func allInRange[T int | float64](flag string, values []T, lo, hi T) error {
+	for _, value := range values {
+		if err := inRange(flag, value, lo, hi); err != nil {
+			return err
+		}
+	}
+	return nil
 }

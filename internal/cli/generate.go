@@ -3,6 +3,8 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,12 +18,16 @@ import (
 type dataKind struct {
 	command  *cobra.Command // with the kind's own flags
 	files    []string       // all that it writes beside the mark
+	choices  []choice
 	validate func(seed uint64) error
 	make     func(j *job) ([]generate.File, error)
 }
 
+// choice is two sets of flags that say the same thing in different ways.
+type choice struct{ usual, instead []string }
+
 func generateCommand() *cobra.Command {
-	kinds := []dataKind{ringsKind(), lfrKind()}
+	kinds := []dataKind{ringsKind(), lfrKind(), sbmKind(), agmKind()}
 	var names []string
 	command := &cobra.Command{
 		Use:                "generate KIND --out FOLDER",
@@ -51,7 +57,10 @@ func (k dataKind) complete(filesOf map[string][]string) *cobra.Command {
 	out := flags.String("out", "", "`folder` to write: new, empty, or generated before")
 	k.command.Args = needs(0, "only flags")
 	return computes(k.command, func(j *job, _ []string) error {
-		if *out == "" {
+		unused, err := k.unusedFlags()
+		if err != nil {
+			return err
+		} else if *out == "" {
 			return usagef("name the folder with --out")
 		} else if err := k.validate(j.seed); err != nil {
 			return usageError{err}
@@ -63,6 +72,9 @@ func (k dataKind) complete(filesOf map[string][]string) *cobra.Command {
 		j.summary.Command, j.summary.Options["kind"] = "generate", name
 		line := name
 		for _, flag := range settings {
+			if slices.Contains(unused, flag.Name) {
+				continue
+			}
 			line += fmt.Sprintf(" --%s %s", flag.Name, flag.Value)
 			j.summary.Options[strings.ReplaceAll(flag.Name, "-", "_")] = numbersOf(flag)
 		}
@@ -76,8 +88,50 @@ func (k dataKind) complete(filesOf map[string][]string) *cobra.Command {
 	})
 }
 
+// unusedFlags returns the side of each choice that was not taken.
+func (k dataKind) unusedFlags() (unused []string, err error) {
+	given := k.command.Flags().Changed
+	for _, c := range k.choices {
+		switch usual, instead := slices.IndexFunc(c.usual, given), slices.IndexFunc(c.instead, given); {
+		case instead < 0:
+			unused = append(unused, c.instead...)
+		case usual < 0:
+			unused = append(unused, c.usual...)
+		default:
+			return nil, usagef("--%s takes the place of --%s; give only one of them", c.instead[instead], c.usual[usual])
+		}
+	}
+	return unused, nil
+}
+
+// numberList is a flag that, unlike pflag's lists, prints just as it can be typed.
+type numberList[T int | float64] struct{ values *[]T }
+
+func (l numberList[T]) Type() string { return "list" }
+
+func (l numberList[T]) String() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(*l.values), "[]"), " ", ",")
+}
+
+func (l numberList[T]) Set(text string) error {
+	*l.values = nil
+	for item := range strings.SplitSeq(text, ",") {
+		x, err := strconv.ParseFloat(strings.TrimSpace(item), 64)
+		if err != nil || float64(T(x)) != x {
+			return fmt.Errorf("%q is not a number that fits here", item)
+		}
+		*l.values = append(*l.values, T(x))
+	}
+	return nil
+}
+
 // numbersOf is the value of a numeric flag, for the summary.
-func numbersOf(flag *pflag.Flag) json.RawMessage { return json.RawMessage(flag.Value.String()) }
+func numbersOf(flag *pflag.Flag) json.RawMessage {
+	if flag.Value.Type() == "list" {
+		return json.RawMessage("[" + flag.Value.String() + "]")
+	}
+	return json.RawMessage(flag.Value.String())
+}
 
 func ringsKind() dataKind {
 	options := generate.DefaultRings()

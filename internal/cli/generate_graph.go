@@ -33,6 +33,54 @@ has the share --mixing of its edges to nodes outside its communities.`,
 	return graphKind(command, &o, &o.Seed)
 }
 
+func sbmKind() dataKind {
+	o := generate.DefaultSBM()
+	command := &cobra.Command{
+		Use:   "sbm --out FOLDER",
+		Short: "A graph of blocks, linked by one probability inside and another between",
+		Long: `The stochastic block model. Give the two probabilities, or the mean degree and
+mixing that they should lead to. --degree-spread makes it degree-corrected.`,
+		Example: `  ringfinder generate sbm --nodes 10000 --blocks 50 --mixing 0.4 --out data
+  ringfinder generate sbm --sizes 100,200,700 --p-in 0.1 --p-out 0.01 --out data`,
+	}
+	flags := command.Flags()
+	flags.IntVar(&o.Nodes, "nodes", o.Nodes, "how many nodes")
+	flags.IntVar(&o.Blocks, "blocks", o.Blocks, "how many blocks, of equal size")
+	flags.Var(numberList[int]{&o.Sizes}, "sizes", "the size of each block, in place of --nodes and --blocks")
+	flags.Float64Var(&o.MeanDegree, "mean-degree", o.MeanDegree, "mean number of edges of a node")
+	flags.Float64Var(&o.Mixing, "mixing", o.Mixing, "share of the edges that are between blocks")
+	flags.Float64Var(&o.PIn, "p-in", o.PIn, "probability of a link inside a block, in place of --mean-degree and --mixing")
+	flags.Float64Var(&o.POut, "p-out", o.POut, "probability of a link between blocks, likewise")
+	flags.Float64Var(&o.DegreeSpread, "degree-spread", o.DegreeSpread, "highest expected degree in a block over the lowest")
+	flags.Float64Var(&o.DegreeExponent, "degree-exponent", o.DegreeExponent, "of the power law within that spread; higher gives fewer hubs")
+	command.PreRun = func(*cobra.Command, []string) {
+		if flags.Changed("p-in") || flags.Changed("p-out") {
+			o.MeanDegree = 0
+		}
+	}
+	return graphKind(command, &o, &o.Seed, choice{[]string{"nodes", "blocks"}, []string{"sizes"}},
+		choice{[]string{"mean-degree", "mixing"}, []string{"p-in", "p-out"}})
+}
+
+func agmKind() dataKind {
+	o := generate.DefaultAGM()
+	command := &cobra.Command{
+		Use:   "agm --out FOLDER",
+		Short: "A graph whose communities are densest where they overlap",
+		Long: `The community-affiliation graph model: each community links each pair of its
+members with its own probability, and any pair is also linked with --epsilon.`,
+		Example: `  ringfinder generate agm --nodes 3000 --overlapping 1000 --epsilon 0.0005 --out data
+  ringfinder generate agm --nodes 200 --sizes 30,50,80 --p-in 0.6,0.4,0.2 --overlapping 20 --out data`,
+	}
+	flags := command.Flags()
+	layoutFlags(flags, &o.Layout)
+	flags.IntVar(&o.Communities, "communities", o.Communities, "how many communities; 0 is as many as hold all the nodes")
+	flags.Var(numberList[int]{&o.Sizes}, "sizes", "the size of each community, in place of drawing them")
+	flags.Var(numberList[float64]{&o.PIn}, "p-in", "probability that a community links two members: one for all, or one for each")
+	flags.Float64Var(&o.Epsilon, "epsilon", o.Epsilon, "probability that the background links any two nodes")
+	return graphKind(command, &o, &o.Seed, choice{[]string{"communities", "min-size", "max-size", "size-exponent"}, []string{"sizes"}})
+}
+
 func layoutFlags(flags *pflag.FlagSet, l *generate.Layout) {
 	flags.IntVar(&l.Nodes, "nodes", l.Nodes, "how many nodes")
 	flags.IntVar(&l.MinSize, "min-size", l.MinSize, "fewest nodes of a community")
@@ -43,7 +91,7 @@ func layoutFlags(flags *pflag.FlagSet, l *generate.Layout) {
 }
 
 // graphKind runs a model; seed points into its settings.
-func graphKind(command *cobra.Command, model generate.Model, seed *uint64) dataKind {
+func graphKind(command *cobra.Command, model generate.Model, seed *uint64, choices ...choice) dataKind {
 	command.Long += fmt.Sprintf(`
 
 It writes edges.csv and truth.csv, and prints the graph's figures beside those
@@ -51,6 +99,7 @@ asked for. The limits are %s nodes and %s edges.`, words.Number(generate.MaxNode
 	return dataKind{
 		command: command,
 		files:   []string{"edges.csv", "truth.csv"},
+		choices: choices,
 		validate: func(given uint64) error {
 			*seed = given
 			return model.Validate()
