@@ -89,7 +89,7 @@ func TestBadWeightsNameFileLineAndValue(t *testing.T) {
 
 func TestNodesWithoutEdgesStandAloneWithNoModularity(t *testing.T) {
 	g := readGraph(t, testkit.Case("no-edges"), graphio.Options{Nodes: testkit.Case("no-edges.partition")})
-	for _, m := range ringfinder.Methods() {
+	for _, m := range slices.DeleteFunc(ringfinder.Methods(), func(m method.Method) bool { return !m.Spec().Partitions() }) {
 		p := testkit.Must(ringfinder.Detect(t.Context(), m, method.Input{Graph: g})).Partition
 		if p.Count() != 4 || !math.IsNaN(score(t, g, p, 1).Modularity) {
 			t.Errorf("%s gave %v", m.Spec().Name, p)

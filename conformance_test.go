@@ -13,6 +13,7 @@ import (
 	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/internal/testkit"
 	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/method/scope"
 )
 
 // A method is tested by being listed. What it declares decides which checks apply.
@@ -21,13 +22,15 @@ func TestConformance(t *testing.T) {
 		t.Run(m.Spec().Name, func(t *testing.T) {
 			t.Parallel()
 			for name, check := range map[string]func(*testing.T, method.Method){
-				"declares itself":                 declaresItself,
-				"ignores row order and threads":   ignoresRowOrderAndThreads,
-				"ignores the unit of weight":      ignoresTheUnitOfWeight,
-				"survives odd graphs":             survivesOddGraphs,
-				"finds planted groups":            findsPlantedGroups,
-				"stops when cancelled":            stopsWhenCancelled,
-				"uses a start only if it says so": usesAStartOnlyIfItSaysSo,
+				"declares itself":                   declaresItself,
+				"ignores row order and threads":     ignoresRowOrderAndThreads,
+				"ignores the unit of weight":        ignoresTheUnitOfWeight,
+				"survives odd graphs":               survivesOddGraphs,
+				"finds planted groups":              findsPlantedGroups,
+				"stops when cancelled":              stopsWhenCancelled,
+				"uses a start only if it says so":   usesAStartOnlyIfItSaysSo,
+				"keeps to a scope":                  keepsToAScope,
+				"gives k communities if it says so": givesKOnlyIfItSaysSo,
 			} {
 				t.Run(name, func(t *testing.T) { check(t, m) })
 			}
@@ -59,9 +62,23 @@ func plantedEdges(nodes, noise int, unit float64) string {
 	return b.String()
 }
 
+// inputFor gives a method what it needs. Every fifth node is labelled with its planted group.
+func inputFor(m method.Method, g *graph.Graph) method.Input {
+	in := method.Input{Graph: g, Seed: 3}
+	if m.Spec().Takes(method.Labels) {
+		in.Labels = &method.KnownLabels{}
+		for u := int32(0); int(u) < min(g.Len(), 1000); u += 5 {
+			if in.Labels.Nodes, in.Labels.Labels = append(in.Labels.Nodes, u), append(in.Labels.Labels, u/50); u%50 == 0 {
+				in.Labels.Names = append(in.Labels.Names, fmt.Sprint("group ", u/50))
+			}
+		}
+	}
+	return in
+}
+
 func detectText(ctx context.Context, t *testing.T, m method.Method, edges string) graph.Partition {
 	g := readGraph(t, testkit.File(t, "edges.csv", edges), graphio.Options{})
-	return testkit.Must(ringfinder.Detect(ctx, m, method.Input{Graph: g, Seed: 3})).Partition
+	return testkit.Must(ringfinder.Detect(ctx, m, inputFor(m, g))).Partition
 }
 
 func declaresItself(t *testing.T, m method.Method) {
@@ -70,14 +87,14 @@ func declaresItself(t *testing.T, m method.Method) {
 	}
 	fresh := testkit.Must(ringfinder.NewMethod(m.Spec().Name))
 	for _, o := range method.Options(fresh) {
-		if err := method.Set(fresh, o.Name, fmt.Sprint(o.Value())); err != nil || o.Help == "" {
+		if err := ringfinder.SetOption(fresh, o.Name, fmt.Sprint(o.Value())); err != nil || o.Help == "" {
 			t.Errorf("%s has no help, or refuses its default: %v", o.Name, err)
 		}
 		for _, bad := range []string{"-1", "NaN", "Inf", "lots"} {
-			testkit.Fails(t, method.Set(fresh, o.Name, bad), o.Name)
+			testkit.Fails(t, ringfinder.SetOption(fresh, o.Name, bad), o.Name)
 		}
 	}
-	testkit.Fails(t, method.Set(fresh, "colour", "red"), "colour")
+	testkit.Fails(t, ringfinder.SetOption(fresh, "colour", "red"), "colour")
 }
 
 func ignoresRowOrderAndThreads(t *testing.T, m method.Method) {
@@ -111,10 +128,16 @@ func survivesOddGraphs(t *testing.T, m method.Method) {
 	} {
 		for _, directed := range []bool{false, true} {
 			g := testkit.Must(graph.New(t.Context(), directed, edges))
-			p := testkit.Must(ringfinder.Detect(t.Context(), m, method.Input{Graph: g})).Partition
-			scores := testkit.Must(ringfinder.Score(t.Context(), p, ringfinder.ScoreOptions{Graph: g}))
-			if len(p) != g.Len() || !slices.Equal(p, p.BySize()) || scores.Disconnected > 0 {
-				t.Errorf("%s: a node is lost, the numbering is off, or a community is in pieces", name)
+			if g.Len() == 0 && m.Spec().Takes(method.Labels) {
+				continue
+			}
+			result := testkit.Must(ringfinder.Detect(t.Context(), m, inputFor(m, g)))
+			p, communities := result.Partition, result.Communities()
+			if len(p) != g.Len() || communities.Nodes != g.Len() || result.Names == nil && !slices.Equal(communities.Members, communities.BySize(1).Members) {
+				t.Errorf("%s: a node is lost, or the numbering is off", name)
+			}
+			if m.Spec().Gives == method.Partition && (slices.Contains(p, graph.Unassigned) || testkit.Must(ringfinder.Score(t.Context(), p, ringfinder.ScoreOptions{Graph: g})).Disconnected > 0) {
+				t.Errorf("%s: a node has no community, or a community is in pieces", name)
 			}
 		}
 	}
@@ -129,7 +152,8 @@ func findsPlantedGroups(t *testing.T, m method.Method) {
 	for u := range truth {
 		truth[u] = int32(u / 50)
 	}
-	if nmi := testkit.Must(ringfinder.Score(t.Context(), found, ringfinder.ScoreOptions{Truth: truth})).NMI; nmi < 0.99 {
+	least := map[method.Output]float64{method.Partition: 0.99, method.Cover: 0.9, method.Classes: 0.95}[m.Spec().Gives]
+	if nmi := testkit.Must(ringfinder.Score(t.Context(), found, ringfinder.ScoreOptions{Truth: truth})).NMI; nmi < least {
 		t.Errorf("NMI is %v", nmi)
 	}
 }
@@ -138,7 +162,7 @@ func stopsWhenCancelled(t *testing.T, m method.Method) {
 	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(5000, 20, 1)), graphio.Options{})
 	// The context ends at its n-th reading, so every stage gets its turn to be cut short.
 	for n := int64(0); ; n += 1 + n/3 {
-		_, err := ringfinder.Detect(testkit.CancelledAfter(t, n), m, method.Input{Graph: g})
+		_, err := ringfinder.Detect(testkit.CancelledAfter(t, n), m, inputFor(m, g))
 		if err == nil && n > 0 {
 			return
 		} else if !errors.Is(err, context.Canceled) {
@@ -149,10 +173,45 @@ func stopsWhenCancelled(t *testing.T, m method.Method) {
 
 func usesAStartOnlyIfItSaysSo(t *testing.T, m method.Method) {
 	g := readGraph(t, testkit.Case("self-loops"), graphio.Options{})
-	_, err := ringfinder.Detect(t.Context(), m, method.Input{Graph: g, Initial: make(graph.Partition, g.Len())})
+	in := inputFor(m, g)
+	in.Initial = make(graph.Partition, g.Len())
+	_, err := ringfinder.Detect(t.Context(), m, in)
 	if (err == nil) != slices.Contains(m.Spec().Uses, method.Initial) {
 		t.Errorf("got %v", err)
 	}
-	_, err = ringfinder.Detect(t.Context(), m, method.Input{Graph: g, Initial: graph.Partition{0}})
+	in.Initial = graph.Partition{0}
+	_, err = ringfinder.Detect(t.Context(), m, in)
 	testkit.Fails(t, err, "partition")
+}
+
+func keepsToAScope(t *testing.T, m method.Method) {
+	var edges []graph.Edge
+	first := 0
+	for _, size := range []int{12, 3, 8, 20} { // cliques, each a component
+		for pair := range size * size {
+			edges = append(edges, graph.Edge{Source: fmt.Sprint(first + pair/size), Target: fmt.Sprint(first + pair%size), Weight: float64(min(1, pair%(size+1)))})
+		}
+		first += size
+	}
+	g := testkit.Must(graph.New(t.Context(), false, edges))
+	for s, want := range map[scope.Scope]string{{Largest: true}: "[23]", {Each: true, Fewest: 4}: "[0 15 23]", {Most: 12, Fewest: 8}: "[0 15]", {Largest: true, Most: 12}: "[0]", {Each: true, MinSize: 9}: "[0 23]"} {
+		p := testkit.Must(ringfinder.Detect(t.Context(), s.Apply(m), inputFor(m, g))).Partition
+		placed := slices.DeleteFunc([]int{0, 12, 15, 23}, func(u int) bool { return p[u] == graph.Unassigned })
+		if fmt.Sprint(placed) != want || !m.Spec().Takes(method.Labels) && (p.Count() != len(placed) || !slices.IsSortedFunc(p.Sizes(), func(a, b int32) int { return int(b - a) })) {
+			t.Errorf("%+v gives %v", s, p)
+		}
+	}
+	_, err := ringfinder.Detect(t.Context(), scope.Scope{Fewest: 21}.Apply(m), inputFor(m, g))
+	testkit.Fails(t, err, "from 3 to 20")
+}
+
+func givesKOnlyIfItSaysSo(t *testing.T, m method.Method) {
+	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(500, 10, 1)+"x,y,1\nz,z,0\n"), graphio.Options{})
+	for _, k := range []int{1, 4, 12, 40, g.Len()} {
+		in := inputFor(m, g)
+		in.K = k
+		if result, err := ringfinder.Detect(t.Context(), m, in); (err == nil) != m.Spec().Takes(method.K) || err == nil && result.Communities().Len() != k {
+			t.Errorf("asked for %d: %v", k, err)
+		}
+	}
 }

@@ -1,9 +1,9 @@
-// Command bench regenerates the figures in docs/benchmarks.md.
+// Command bench measures the tables of docs/benchmarks.md.
 //
-//	go run ./bench quality
-//	go run ./bench folders FOLDER...
-//	go run ./bench files
-//	go run ./bench speed -python /path/to/the/peers/python
+//	go run ./bench all -python /path/to/the/peers/python   rewrites them all in that page
+//	go run ./bench all speed files                         rewrites only those
+//	go run ./bench quality                                 prints one table, or a group
+//	go run ./bench folders FOLDER...                       scores your own data
 package main
 
 import (
@@ -22,7 +22,7 @@ type settings struct {
 
 func main() {
 	var s settings
-	flags := flag.NewFlagSet("bench quality|folders|files|speed", flag.ExitOnError)
+	flags := flag.NewFlagSet("bench all|quality|communities|folders|TABLE", flag.ExitOnError)
 	shared := os.Getenv("RINGFINDER_SHARED")
 	if shared == "" {
 		shared = filepath.Join("..", "shared")
@@ -35,14 +35,18 @@ func main() {
 	flags.IntVar(&s.threads, "threads", 2, "threads of each side")
 	flags.Parse(os.Args[min(2, len(os.Args)):])
 	s.args = flags.Args()
-	commands := map[string]func(context.Context) error{"quality": s.quality, "folders": s.folders, "files": s.files, "file": s.file, "speed": s.speed, "prepare": s.prepare}
-	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
+	name := strings.Join(os.Args[1:min(2, len(os.Args))], "")
+	command := map[string]func(context.Context) error{"all": s.all, "folders": s.folders, "file": s.file, "prepare": s.prepare}[name]
+	if command == nil {
+		command = s.printTables(name)
+	}
+	if command == nil {
 		flags.Usage()
 		os.Exit(2)
 	}
 	err := os.MkdirAll(s.work, 0o777)
 	if err == nil {
-		err = commands[os.Args[1]](context.Background())
+		err = command(context.Background())
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

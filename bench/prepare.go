@@ -33,6 +33,9 @@ func (s *settings) prepare(ctx context.Context) error {
 		{"rmat.csv", func(path string) error { return s.peers("generate", "rmat", "--nodes", "262144", path).Run() }},
 		{"com-dblp-text.csv", func(path string) error { return withTextIDs(ctx, s.scratch("com-dblp.csv"), path) }},
 		{"lfr-text.csv", func(path string) error { return withTextIDs(ctx, s.scratch("lfr.csv"), path) }},
+		{"partition.csv", func(path string) error { return savePartition(ctx, path, 0) }},
+		{"alike.csv", func(path string) error { return savePartition(ctx, path, 20) }},
+		{"unrelated.csv", func(path string) error { return savePartition(ctx, path, 100) }},
 		{"own-devices.csv", func(path string) error { return saveSignups(ctx, path, false) }},
 		{"one-device.csv", func(path string) error { return saveSignups(ctx, path, true) }},
 		{"tenth.yaml", func(path string) error {
@@ -92,6 +95,18 @@ func withTextIDs(ctx context.Context, from, to string) error {
 		})
 	}
 	_, err = table.Sheet{Rows: len(rows), Columns: []table.Column{end("source", 0), end("target", 1)}}.Save(ctx, to)
+	return err
+}
+
+// savePartition puts a million nodes in 100,000 communities at random, and then moves some percent of them.
+func savePartition(ctx context.Context, path string, percent int) error {
+	_, err := table.Sheet{Rows: 1_000_000, Columns: []table.Column{table.Int("node", func(u int) int { return u }), table.Int("community", func(u int) int {
+		random := work.Stream(1, uint64(u))
+		if own := random.Below(100_000); random.Below(100) >= percent {
+			return own
+		}
+		return random.Below(100_000)
+	})}}.Save(ctx, path)
 	return err
 }
 

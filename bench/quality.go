@@ -16,40 +16,19 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-func (s *settings) quality(ctx context.Context) error {
-	if err := s.publicTable(ctx); err != nil {
-		return err
-	}
-	for _, part := range []struct {
-		accounts int
-		share    float64
-		seeds    []uint64
-		print    func(context.Context, []fraudSet) error
-	}{{100_000, 0.02, []uint64{11, 12, 13}, s.plantedTable}, {1_000_000, 0.02, []uint64{14}, s.plantedTable}, {100_000, 0, []uint64{15, 16, 17}, cleanTable}} {
+// onGenerated prints a table of generated shops.
+func (s *settings) onGenerated(accounts int, share float64, print func(context.Context, []fraudSet) error, seeds ...uint64) func(context.Context) error {
+	return func(ctx context.Context) error {
 		var sets []fraudSet
-		for _, seed := range part.seeds {
-			set, err := s.generated(ctx, generate.Rings{Accounts: part.accounts, FraudShare: part.share, Seed: seed})
+		for _, seed := range seeds {
+			set, err := s.generated(ctx, generate.Rings{Accounts: accounts, FraudShare: share, Seed: seed})
 			if err != nil {
 				return err
 			}
 			sets = append(sets, set)
 		}
-		fmt.Println()
-		if err := part.print(ctx, sets); err != nil {
-			return err
-		}
+		return print(ctx, sets)
 	}
-	fmt.Println("\n| graph | method | modularity, seed 1 | seeds 1 to 10 | disconnected |\n| --- | --- | ---: | ---: | ---: |")
-	for _, file := range []string{"com-dblp/edges.csv.gz", "cora/edges.csv"} {
-		for _, name := range []string{"leiden", "louvain"} {
-			q, disconnected, err := modularities(ctx, s.data(file), name, 10)
-			if err != nil {
-				return err
-			}
-			fmt.Printf("| %s | %s | %.4f | %.4f to %.4f | %d |\n", file, name, q[0], slices.Min(q), slices.Max(q), disconnected)
-		}
-	}
-	return nil
 }
 
 func (s *settings) publicTable(ctx context.Context) error {
@@ -113,25 +92,3 @@ func (s *settings) folders(ctx context.Context) error {
 	return cleanTable(ctx, clean)
 }
 
-func modularities(ctx context.Context, path, name string, seeds uint64) (q []float64, disconnected int, err error) {
-	g, _, err := graphio.ReadGraph(ctx, path, graphio.Options{})
-	if err != nil {
-		return nil, 0, err
-	}
-	m, err := ringfinder.NewMethod(name)
-	if err != nil {
-		return nil, 0, err
-	}
-	for seed := range seeds {
-		result, err := ringfinder.Detect(ctx, m, method.Input{Graph: g, Seed: seed + 1})
-		if err != nil {
-			return nil, 0, err
-		}
-		scores, err := ringfinder.Score(ctx, result.Partition, ringfinder.ScoreOptions{Graph: g, Resolution: 1})
-		if err != nil {
-			return nil, 0, err
-		}
-		q, disconnected = append(q, scores.Modularity), disconnected+scores.Disconnected
-	}
-	return q, disconnected, nil
-}

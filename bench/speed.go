@@ -33,7 +33,7 @@ func (s *settings) speed(context.Context) error {
 			return err
 		}
 	}
-	detect := func(name, file string) side {
+	byMethod := func(name, file string) side {
 		return s.ours("detect", s.scratch(file), "--method", name, "-o", s.scratch("communities.csv"))
 	}
 	networkit := func(name, file string) side { return s.peer(name, "networkit", s.scratch(file), "--iterations", "3") }
@@ -46,14 +46,18 @@ func (s *settings) speed(context.Context) error {
 		job, rival  string
 		ours, other side
 	}{
-		{"load, com-dblp with text ids", "Arrow and NetworKit", loading(detect("components", "com-dblp-text.csv")), loading(networkit("components", "com-dblp-text.csv"))},
-		{"load, LFR 1M with text ids", "Arrow and NetworKit", loading(detect("components", "lfr-text.csv")), loading(networkit("components", "lfr-text.csv"))},
-		{"leiden, com-dblp", "NetworKit", detect("leiden", "com-dblp.csv"), networkit("leiden", "com-dblp.csv")},
-		{"leiden, LFR 1M", "NetworKit", detect("leiden", "lfr.csv"), networkit("leiden", "lfr.csv")},
-		{"leiden, R-MAT", "NetworKit", detect("leiden", "rmat.csv"), networkit("leiden", "rmat.csv")},
-		{"louvain, com-dblp", "NetworKit", detect("louvain", "com-dblp.csv"), networkit("louvain", "com-dblp.csv")},
-		{"louvain, LFR 1M", "NetworKit", detect("louvain", "lfr.csv"), networkit("louvain", "lfr.csv")},
-		{"components, LFR 1M", "NetworKit", detect("components", "lfr.csv"), networkit("components", "lfr.csv")},
+		{"load, com-dblp with text ids", "Arrow and NetworKit", loading(byMethod("components", "com-dblp-text.csv")), loading(networkit("components", "com-dblp-text.csv"))},
+		{"load, LFR 1M with text ids", "Arrow and NetworKit", loading(byMethod("components", "lfr-text.csv")), loading(networkit("components", "lfr-text.csv"))},
+		{"leiden, com-dblp", "NetworKit", byMethod("leiden", "com-dblp.csv"), networkit("leiden", "com-dblp.csv")},
+		{"leiden, LFR 1M", "NetworKit", byMethod("leiden", "lfr.csv"), networkit("leiden", "lfr.csv")},
+		{"leiden, R-MAT", "NetworKit", byMethod("leiden", "rmat.csv"), networkit("leiden", "rmat.csv")},
+		{"louvain, com-dblp", "NetworKit", byMethod("louvain", "com-dblp.csv"), networkit("louvain", "com-dblp.csv")},
+		{"louvain, LFR 1M", "NetworKit", byMethod("louvain", "lfr.csv"), networkit("louvain", "lfr.csv")},
+		{"components, LFR 1M", "NetworKit", byMethod("components", "lfr.csv"), networkit("components", "lfr.csv")},
+		{"lpa, LFR 1M", "NetworKit", byMethod("lpa", "lfr.csv"), networkit("lpa", "lfr.csv")},
+		{"egosplit, com-dblp", "ours, leiden", byMethod("egosplit", "com-dblp.csv"), byMethod("leiden", "com-dblp.csv")},
+		{"score, 1M nodes in 100,000 communities", "ours, unrelated partitions", s.ours("score", s.scratch("alike.csv"), "--truth", s.scratch("partition.csv")),
+			s.ours("score", s.scratch("unrelated.csv"), "--truth", s.scratch("partition.csv"))},
 		{"find, 1M accounts", "DuckDB pairs, text", find("--config", s.scratch("million.yaml")), s.peer("link", "duckdb", s.scratch("identifiers.csv"))},
 		{"find, 1M accounts", "DuckDB pairs, integers", find("--config", s.scratch("million.yaml")), s.peer("link", "duckdb", s.scratch("identifier-numbers.csv"))},
 		{"find, 100,000 accounts", "ours, 1M accounts", find("--config", s.scratch("tenth.yaml")), find("--config", s.scratch("million.yaml"))},
@@ -69,7 +73,7 @@ func (s *settings) speed(context.Context) error {
 			return fmt.Errorf("%s: %w", race.job, err)
 		}
 		quality := ""
-		if m[0].Modularity > 0.01 {
+		if min(m[0].Modularity, m[1].Modularity) > 0.01 {
 			quality = fmt.Sprintf("%.4f, %.4f", m[0].Modularity, m[1].Modularity)
 		}
 		fmt.Printf("| %s | %s | %.2f | %.2f | **%.1f** | %.0f | %.0f | %s |\n", race.job, race.rival,

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -91,6 +92,50 @@ func TestPartitionNumbering(t *testing.T) {
 	} {
 		if !slices.Equal(pair[0], pair[1]) {
 			t.Errorf("%s = %v, want %v", name, pair[0], pair[1])
+		}
+	}
+}
+
+func TestACoverTurnsRoundAndSorts(t *testing.T) {
+	c := NewCover(5, 5, []int32{3, 1, 1, 0, 2, 1, 3, 1, 4, 4}, []int32{0, 0, 0, 2, 2, 2, 3, 3, Unassigned, 4})
+	p, overlapping := c.Partition()
+	if got := fmt.Sprint(*c.BySize(2), *c.ByNode(), p, overlapping); got != "{5 [0 3 5] [0 1 2 1 3]} {5 [0 1 4 5 7 8] [2 0 2 3 2 0 3 4]} [2 0 2 0 4] 2" {
+		t.Error(got)
+	}
+}
+
+// Dense graphs take the way that skips most edges.
+func TestPiecesOfDenseGraphsMatchAFloodFill(t *testing.T) {
+	for seed := range 30 {
+		random, edges, within := testkit.Random(seed), Edges{}, make(Partition, 600)
+		for i := range 3000 {
+			u := int32(i % 600)
+			edges.Sources, edges.Targets = append(edges.Sources, u), append(edges.Targets, u/20*20+random.Int32N(20))
+			if within[u] = random.Int32N(int32(1+seed%4)) - 1; i%200 == 0 {
+				edges.Targets[i] = random.Int32N(600)
+			}
+		}
+		g, want, count := testkit.Must(Build(t.Context(), 600, false, edges)), Partition(slices.Repeat([]int32{Unassigned}, 600)), int32(0)
+		var fill func(u int32)
+		fill = func(u int32) {
+			want[u] = count
+			for _, v := range g.Neighbours(u) {
+				if want[v] == Unassigned && within[u] == within[v] {
+					fill(v)
+				}
+			}
+		}
+		for u := range int32(600) {
+			if want[u] == Unassigned {
+				fill(u)
+				count++
+			}
+		}
+		if seed%4 == 0 {
+			within = nil
+		}
+		if !slices.Equal(testkit.Must(g.Components(t.Context(), within)), want) {
+			t.Fatalf("seed %d: the pieces differ", seed)
 		}
 	}
 }

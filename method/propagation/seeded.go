@@ -30,7 +30,7 @@ const (
 //
 // With one label the undamped answer is 1 everywhere, so the walk then stops at
 // each step with a chance of 0.15, and a node gets the label only if its score is
-// near what the labelled nodes get from each other.
+// nearer to what the labelled nodes get from their neighbours than to the mean.
 type Seeded struct {
 	Update     string  `option:"update" choices:"solve,async,sync" help:"how to reach the one answer: by conjugate gradients, in place, or round by round"`
 	Damping    float64 `option:"damping" max:"1" help:"chance that a walk goes on at each step; 0 is 1, or 0.85 if only one label is given"`
@@ -170,14 +170,14 @@ func (v *verdicts) finish() *method.Result {
 	return r
 }
 
-// bar is the least score that earns the only label: half the median of what the
-// labelled nodes would get from their neighbours, and well above what all nodes get.
+// bar is the least score that earns the only label: halfway from the mean score of the
+// others that it reaches to the median of what the labelled nodes would get from their neighbours.
 func (v *verdicts) bar(scores []float64) float64 {
 	var own []float64
 	mean := 0.0
 	for u := range int32(len(scores)) {
 		if !v.fixed[u] {
-			mean += scores[u] / float64(len(scores))
+			mean += scores[u] / float64(max(1, len(v.free)))
 		} else if v.degrees[u] > 0 && scores[u] >= 0.5 {
 			sum := 0.0
 			for i, w := range v.g.Neighbours(u) {
@@ -191,6 +191,5 @@ func (v *verdicts) bar(scores []float64) float64 {
 	if slices.Sort(own); len(own) == 0 {
 		return 1
 	}
-	typical := own[len(own)/2]
-	return (typical + mean) / 2
+	return max(mean, (own[len(own)/2]+mean)/2)
 }

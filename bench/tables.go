@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/ringfinder/ringfinder/internal/atomicfile"
+)
+
+// docTable is one table of the manual's benchmarks. It prints itself in Markdown.
+type docTable struct {
+	name, group string
+	print       func(context.Context) error
+}
+
+func (s *settings) tables() []docTable {
+	return []docTable{
+		{"planted", "quality", s.onGenerated(100_000, 0.02, s.plantedTable, 11, 12, 13)},
+		{"planted-million", "quality", s.onGenerated(1_000_000, 0.02, s.plantedTable, 14)},
+		{"clean", "quality", s.onGenerated(100_000, 0, cleanTable, 15, 16, 17)},
+		{"public", "quality", s.publicTable},
+		{"modularity", "quality", s.modularityTable},
+		{"recovery", "communities", s.recoveryTable},
+		{"seeded", "communities", s.seededTable},
+		{"overlap", "communities", s.overlapTable},
+		{"speed", "", s.speed},
+		{"files", "", s.files},
+	}
+}
+
+// printTables prints the table of that name, or those of that group.
+func (s *settings) printTables(name string) func(context.Context) error {
+	var chosen []docTable
+	for _, t := range s.tables() {
+		if t.name == name || t.group == name && name != "" {
+			chosen = append(chosen, t)
+		}
+	}
+	if chosen == nil {
+		return nil
+	}
+	return func(ctx context.Context) error {
+		for _, t := range chosen {
+			if err := t.print(ctx); err != nil {
+				return err
+			}
+			fmt.Println()
+		}
+		return nil
+	}
+}
+
+var benchmarksPage = filepath.Join("docs", "benchmarks.md")
+
+// placeOf finds a table in the page: the rows below its comment.
+func placeOf(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(<!-- bench ` + name + ` -->\n\n)(?:\|.*\n)*`)
+}
+
+// all rewrites the tables of the page, or only those named. Each comes from a process of its own, which starts with little memory.
+func (s *settings) all(context.Context) error {
+	for _, t := range s.tables() {
+		if len(s.args) > 0 && !slices.Contains(s.args, t.name) {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "measuring", t.name)
+		command := exec.Command(os.Args[0], append([]string{t.name}, os.Args[2:len(os.Args)-len(s.args)]...)...)
+		command.Stderr = os.Stderr
+		rows, err := command.Output()
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.name, err)
+		}
+		page, err := os.ReadFile(benchmarksPage)
+		if err != nil {
+			return err
+		}
+		page = placeOf(t.name).ReplaceAll(page, []byte("${1}"+strings.ReplaceAll(strings.TrimSpace(string(rows)), "$", "$$")+"\n"))
+		if err := atomicfile.WriteBytes(benchmarksPage, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
