@@ -10,9 +10,7 @@ import (
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/generate"
-	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/link"
-	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -91,4 +89,3 @@ func (s *settings) folders(ctx context.Context) error {
 	fmt.Println()
 	return cleanTable(ctx, clean)
 }
-

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"math"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +14,8 @@ import (
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/internal/atomicfile"
+	"github.com/ringfinder/ringfinder/internal/plots"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/metric"
@@ -149,7 +153,28 @@ func (f *detectFlags) writeResult(j *job, network *graphio.Network, in method.In
 }
 
 func (f *detectFlags) writeReport(j *job, path string, m method.Method, g *graph.Graph, result *method.Result) error {
-	return nil
+	if f.report == "" {
+		return nil
+	}
+	page := plots.CommunityPage{Title: "Communities of " + filepath.Base(path), Warnings: j.summary.Warnings, Graph: g, Cover: result.Communities(),
+		Facts: []plots.Fact{{Name: "Method", Value: m.Spec().Name}, {Name: "Seed", Value: fmt.Sprint(j.seed)}}}
+	if result.Names != nil {
+		page.Names = result.Names[:page.Cover.Len()]
+	}
+	if q, ok := j.summary.Scores["modularity"].(float64); ok {
+		page.Facts = append(page.Facts, plots.Fact{Name: "Modularity", Value: formatScore(q, 4)})
+	}
+	var options []string
+	usual, _ := ringfinder.NewMethod(m.Spec().Name) // it is listed
+	for _, o := range method.Options(m) {
+		if o.Value() != method.Values(usual)[o.Name] {
+			options = append(options, fmt.Sprintf("%s=%v", o.Name, o.Value()))
+		}
+	}
+	if options != nil {
+		page.Facts = append(page.Facts, plots.Fact{Name: "Options", Value: strings.Join(options, ", ")})
+	}
+	return atomicfile.Write(f.report, func(w io.Writer) error { return plots.Communities(j.ctx, w, page) })
 }
 
 func (f *detectFlags) summarise(j *job, m method.Method, g *graph.Graph, result *method.Result) error {

@@ -67,16 +67,18 @@ func newSpreader(ctx context.Context, g *graph.Graph, labels graph.Partition, po
 	return s
 }
 
-// look lists the labels of u's neighbours, and reports whether any of those is inBatch.
-func (s *spreader) look(u int32, into []int32) (_ []int32, contested bool) {
-	row, first, marks := s.g.Neighbours(u), len(into), int32(0)
-	into = slices.Grow(into, len(row))[:first+len(row)]
-	labels, all := into[first:], s.labels
-	for i, v := range row {
-		labels[i] = all[v]
-		marks |= labels[i]
+// look lists the labels of u's neighbours.
+func (s *spreader) look(u int32, t *tally) []int32 {
+	t.labels = append(t.labels[:0], s.g.Neighbours(u)...)
+	s.translate(t.labels)
+	return t.labels
+}
+
+func (s *spreader) translate(nodes []int32) {
+	labels := s.labels
+	for i, v := range nodes {
+		nodes[i] = labels[v]
 	}
-	return into, marks < 0
 }
 
 // choose is the best label for u, given those of its neighbours.
@@ -131,8 +133,7 @@ func best[T int32 | float64](s *spreader, sums []T, u, own int32, around []int32
 
 // visit gives u its best label now, and reports whether that is a change.
 func (s *spreader) visit(u int32, t *tally) bool {
-	t.labels, _ = s.look(u, t.labels[:0])
-	return s.relabel(u, s.choose(u, s.labels[u], t.labels, t))
+	return s.relabel(u, s.choose(u, s.labels[u], s.look(u, t), t))
 }
 
 func (s *spreader) relabel(u, label int32) bool {
@@ -161,8 +162,7 @@ func (s *spreader) inStep() (settled, oscillates bool) {
 		work.Ranges(s.ctx, s.g.Len(), 2048, func(worker, lo, hi int) { // a cancellation is seen at the next round
 			t := s.tallies.Get(worker)
 			for u := int32(lo); u < int32(hi); u++ {
-				t.labels, _ = s.look(u, t.labels[:0])
-				next[u] = s.choose(u, s.labels[u], t.labels, t)
+				next[u] = s.choose(u, s.labels[u], s.look(u, t), t)
 			}
 		})
 		if slices.Equal(next, s.labels) {
@@ -256,19 +256,23 @@ func (s *spreader) propose(nodes, choices []int32, t *tally) {
 			warmed += s.g.Targets[row.lo] + s.g.Targets[(row.lo+row.hi)/2] + s.g.Targets[row.hi-1]
 		}
 	}
-	t.labels, t.warmed = t.labels[:0], warmed
-	for i, u := range nodes {
-		var contested bool
-		if t.labels, contested = s.look(u, t.labels); contested {
-			choices[i] = inBatch
-		} else {
-			choices[i] = 0
+	labels := t.labels[:0]
+	for _, row := range rows[:len(nodes)] {
+		labels = append(labels, s.g.Targets[row.lo:row.hi]...)
+	}
+	s.translate(labels)
+	if counts := t.counts; counts != nil && s.round <= 2 { // later the labels are few
+		for _, label := range labels {
+			warmed += counts[label&^inBatch]
 		}
 	}
-	labels := t.labels
+	t.labels, t.warmed = labels, warmed
 	for i, u := range nodes {
-		around := labels[:rows[i].hi-rows[i].lo]
-		if labels = labels[len(around):]; choices[i] != inBatch {
+		around, marks := labels[:rows[i].hi-rows[i].lo], int32(0)
+		for _, label := range around {
+			marks |= label
+		}
+		if labels, choices[i] = labels[len(around):], inBatch; marks >= 0 {
 			choices[i] = s.choose(u, s.labels[u]&^inBatch, around, t)
 		}
 	}
