@@ -7,28 +7,19 @@ import (
 	"github.com/ringfinder/ringfinder/internal/radix"
 )
 
-// Contingency counts the nodes that each pair of communities from two partitions
-// has in common. It holds only the pairs that have any.
-type Contingency struct {
-	cells      []cell
-	rows, cols []float64
-	total      float64
-}
-
-type cell struct {
-	row, col int32
-	count    float64
-}
+// Contingency is the Overlaps of two partitions, which allow further scores.
+// They are all NaN if no node was compared.
+type Contingency struct{ Overlaps }
 
 // Cross compares two partitions of the same nodes, over those that both assign.
-func Cross(a, b graph.Partition) *Contingency {
-	t := &Contingency{rows: make([]float64, a.Count()), cols: make([]float64, b.Count())}
+func Cross(truth, found graph.Partition) *Contingency {
+	t := &Contingency{Overlaps{rows: make([]float64, truth.Count()), cols: make([]float64, found.Count())}}
 	var pairs []uint64
-	for u := range a {
-		if a[u] != graph.Unassigned && b[u] != graph.Unassigned {
-			pairs = append(pairs, uint64(a[u])<<32|uint64(b[u]))
-			t.rows[a[u]]++
-			t.cols[b[u]]++
+	for u, row := range truth {
+		if col := found[u]; row != graph.Unassigned && col != graph.Unassigned {
+			pairs = append(pairs, uint64(row)<<32|uint64(col))
+			t.rows[row]++
+			t.cols[col]++
 		}
 	}
 	radix.Sort(pairs, nil)
@@ -39,53 +30,67 @@ func Cross(a, b graph.Partition) *Contingency {
 	return t
 }
 
-// Nodes is how many nodes were compared.
-func (t *Contingency) Nodes() int { return int(t.total) }
-
-// NMI is 2·I / (H₁ + H₂), and 1 when both partitions are a single community.
-func (t *Contingency) NMI() float64 {
-	if t.total == 0 {
+// unlessTrivial is 1 for two partitions that are the same, for which many scores can be 0/0.
+func (t *Contingency) unlessTrivial(score float64) float64 {
+	switch cells := float64(len(t.cells)); {
+	case cells == 0:
 		return math.NaN()
-	}
-	information, entropies := 0.0, t.entropy(t.rows)+t.entropy(t.cols)
-	if entropies == 0 {
+	case cells == occupied(t.rows) && cells == occupied(t.cols):
 		return 1
 	}
-	for _, c := range t.cells {
-		information += c.count / t.total * math.Log(t.total*c.count/(t.rows[c.row]*t.cols[c.col]))
-	}
-	return min(1, max(0, 2*information/entropies))
+	return score
 }
 
-func (t *Contingency) entropy(sizes []float64) (h float64) {
+// pairs counts the pairs of nodes that are together in both partitions, in the truth, and in the found one.
+func (t *Contingency) pairs() (both, truth, found float64) {
+	for _, c := range t.cells {
+		both += pairsAmong(c.count)
+	}
+	return both, pairsAmong(t.rows...), pairsAmong(t.cols...)
+}
+
+func pairsAmong(sizes ...float64) (pairs float64) {
 	for _, size := range sizes {
-		if size > 0 {
-			h += size / t.total * math.Log(t.total/size)
-		}
+		pairs += size * (size - 1) / 2
 	}
-	return h
+	return pairs
 }
 
-// ARI is the adjusted Rand index (Hubert and Arabie, 1985), and 1 where that is 0/0.
+// ARI is the adjusted Rand index (Hubert and Arabie, 1985).
 func (t *Contingency) ARI() float64 {
-	if t.total == 0 {
-		return math.NaN()
+	both, truth, found := t.pairs()
+	expected := truth * found / pairsAmong(t.total)
+	return t.unlessTrivial((both - expected) / ((truth+found)/2 - expected))
+}
+
+// PairwiseF1 is the F1 of the claim that two nodes are together.
+func (t *Contingency) PairwiseF1() float64 {
+	both, truth, found := t.pairs()
+	return t.unlessTrivial(2 * both / (truth + found))
+}
+
+// DMoNF1 is what Tsitsulin, Palowitch, Perozzi and Müller (2023) report as pairwise F1.
+// It counts only the pairs with a node in the largest cell of a row or a column.
+func (t *Contingency) DMoNF1() float64 {
+	ofRow, ofCol := t.largestCells()
+	right, wrong := 2*pairsAmong(ofRow...), 0.0
+	for row, largest := range ofRow {
+		wrong += largest * (t.rows[row] - largest)
 	}
-	pairs := func(sizes ...float64) (sum float64) {
-		for _, size := range sizes {
-			sum += size * (size - 1) / 2
-		}
-		return sum
+	for col, largest := range ofCol {
+		wrong += largest * (t.cols[col] - largest)
 	}
-	both, first, second := 0.0, pairs(t.rows...), pairs(t.cols...)
-	for _, c := range t.cells {
-		both += pairs(c.count)
-	}
-	if both == first && both == second {
-		return 1
-	}
-	expected := first * second / pairs(t.total)
-	return (both - expected) / ((first+second)/2 - expected)
+	return t.unlessTrivial(right / (right + wrong))
+}
+
+// Purity is the share of nodes that are of the commonest true class of their community.
+func (t *Contingency) Purity() float64 {
+	_, ofCol := t.largestCells()
+	return sum(ofCol) / t.total
+}
+
+func (t *Contingency) largestCells() (ofRow, ofCol []float64) {
+	return t.highest(func(c cell) float64 { return c.count })
 }
 
 // Recovered counts the communities of truth that some community of found matches
@@ -99,4 +104,14 @@ func Recovered(truth, found graph.Partition) (recovered int) {
 		}
 	}
 	return recovered
+}
+
+// Assigned counts the nodes that are in a community.
+func Assigned(p graph.Partition) (count int) {
+	for _, c := range p {
+		if c != graph.Unassigned {
+			count++
+		}
+	}
+	return count
 }

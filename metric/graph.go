@@ -1,5 +1,5 @@
-// Package metric scores partitions and rankings. It shares no code with the
-// methods it judges. A score that is undefined is NaN.
+// Package metric scores partitions, covers, rankings and vectors. It shares no
+// code with the methods it judges. A score that is undefined is NaN.
 package metric
 
 import (
@@ -10,11 +10,11 @@ import (
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
-// Flows is how the weight of a graph falls on the communities of a partition,
-// in shares of the total. An undirected edge runs half each way.
+// Flows is how the weight of a graph falls on its communities.
+// An undirected edge runs in full each way.
 type Flows struct {
-	inside, out, in []float64
-	empty           bool
+	inside, out, in   []float64
+	totalOut, totalIn float64 // equal but for rounding, which is that of a community with every edge
 }
 
 // MeasureFlows needs every node assigned; see [graph.Partition.Compact].
@@ -25,10 +25,7 @@ func MeasureFlows(ctx context.Context, g *graph.Graph, p graph.Partition) (*Flow
 		for u := int32(lo); u < int32(hi); u++ {
 			var kept, all float64
 			for i, v := range g.Neighbours(u) {
-				w := g.Weight(u, i)
-				if u == v && !g.Directed {
-					w *= 2
-				}
+				w := flow(g, u, i, v)
 				if all += w; p[u] == p[v] {
 					kept += w
 				}
@@ -39,12 +36,11 @@ func MeasureFlows(ctx context.Context, g *graph.Graph, p graph.Partition) (*Flow
 	if err != nil {
 		return nil, err
 	}
-	k, total := p.Count(), 0.0
-	f := &Flows{inside: make([]float64, k), out: make([]float64, k)}
+	f := newFlows(p.Count())
 	for u, c := range p {
-		f.inside[c], f.out[c], total = f.inside[c]+inside[u], f.out[c]+out[u], total+out[u]
+		f.add(c, inside[u], out[u], 0)
 	}
-	if f.in = append(f.in, f.out...); g.Directed {
+	if copy(f.in, f.out); g.Directed {
 		clear(f.in)
 		for u := range int32(g.Len()) {
 			for i, v := range g.Neighbours(u) {
@@ -52,55 +48,81 @@ func MeasureFlows(ctx context.Context, g *graph.Graph, p graph.Partition) (*Flow
 			}
 		}
 	}
-	for c := range k {
-		f.inside[c], f.out[c], f.in[c] = f.inside[c]/total, f.out[c]/total, f.in[c]/total
-	}
-	f.empty = total == 0
+	f.totalOut, f.totalIn = sum(f.out), sum(f.in)
 	return f, nil
+}
+
+// flow is the weight from u to v, its i-th neighbour. An undirected loop is listed once but runs both ways.
+func flow(g *graph.Graph, u int32, i int, v int32) float64 {
+	if u == v && !g.Directed {
+		return 2 * g.Weight(u, i)
+	}
+	return g.Weight(u, i)
+}
+
+func newFlows(k int) *Flows {
+	return &Flows{inside: make([]float64, k), out: make([]float64, k), in: make([]float64, k)}
+}
+
+func (f *Flows) add(c int32, inside, out, in float64) {
+	f.inside[c], f.out[c], f.in[c] = f.inside[c]+inside, f.out[c]+out, f.in[c]+in
 }
 
 // Modularity is Σ [ inside/m − γ·out·in/m² ] (Newman and Girvan, 2004; for
 // directed graphs, Leicht and Newman, 2008).
 func (f *Flows) Modularity(resolution float64) float64 {
-	if f.empty {
+	if f.totalOut == 0 {
 		return math.NaN()
 	}
 	q := 0.0
 	for c := range f.inside {
-		q += f.inside[c] - resolution*f.out[c]*f.in[c]
+		q += f.modularityOf(c, resolution)
 	}
 	return q
 }
 
+func (f *Flows) modularityOf(c int, resolution float64) float64 {
+	return f.inside[c]/f.totalOut - resolution*(f.out[c]/f.totalOut)*(f.in[c]/f.totalIn)
+}
+
 // Conductance is the plain mean over communities of cut / min(volume, the
 // rest's volume), ignoring direction. Communities for which that is 0/0 are left out.
-func (f *Flows) Conductance() float64 {
-	sum, counted, total := 0.0, 0, 0.0
-	for c := range f.inside {
-		total += f.out[c] + f.in[c]
+func (f *Flows) Conductance() float64 { return f.mean(f.conductanceOf) }
+
+// VolumeConductance is the same mean of cut / volume (Yang and Leskovec, 2012).
+func (f *Flows) VolumeConductance() float64 {
+	return f.mean(func(c int) float64 { return f.cutOf(c) / f.volumeOf(c) })
+}
+
+// PooledConductance is all the cuts over all the volumes. For a partition, that is the share of weight cut.
+func (f *Flows) PooledConductance() float64 { return f.mean(f.cutOf) / f.mean(f.volumeOf) }
+
+func (f *Flows) volumeOf(c int) float64 { return f.out[c] + f.in[c] }
+
+func (f *Flows) cutOf(c int) float64 { return max(0, f.volumeOf(c)-2*f.inside[c]) }
+
+func (f *Flows) conductanceOf(c int) float64 {
+	if rest := f.totalOut + f.totalIn - f.volumeOf(c); rest > 0 {
+		return f.cutOf(c) / min(f.volumeOf(c), rest)
 	}
+	return math.NaN()
+}
+
+func (f *Flows) mean(of func(c int) float64) float64 {
+	var total, counted float64
 	for c := range f.inside {
-		volume := f.out[c] + f.in[c]
-		if smaller := min(volume, total-volume); smaller > 0 {
-			sum, counted = sum+max(0, volume-2*f.inside[c])/smaller, counted+1
+		if x := of(c); !math.IsNaN(x) {
+			total, counted = total+x, counted+1
 		}
 	}
-	return sum / float64(counted)
+	return total / counted
 }
 
 // Disconnected counts the communities that are in more than one piece.
-func Disconnected(ctx context.Context, g *graph.Graph, p graph.Partition) (count int, err error) {
-	pieces, err := g.Components(ctx, p)
+func Disconnected(ctx context.Context, g *graph.Graph, p graph.Partition) (int, error) {
+	s, err := MeasureCover(ctx, g, p.Cover())
 	if err != nil {
 		return 0, err
 	}
-	next, piecesOf := int32(0), make([]int32, p.Count())
-	for u, piece := range pieces {
-		if piece == next { // pieces are numbered in the order of their first nodes
-			if next, piecesOf[p[u]] = next+1, piecesOf[p[u]]+1; piecesOf[p[u]] == 2 {
-				count++
-			}
-		}
-	}
-	return count, nil
+	return s.Disconnected(), nil
 }

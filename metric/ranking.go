@@ -33,6 +33,32 @@ func Rank(place []uint64, bad []bool) *Ranking {
 	return r
 }
 
+// RankByScore orders items by score, highest first. Those that have none, NaN, tie for last.
+func RankByScore(scores []float64, bad []bool) *Ranking {
+	place := make([]uint64, len(scores))
+	for i, x := range scores {
+		switch bits := math.Float64bits(math.Abs(x)); { // which sort as the magnitudes do
+		case math.IsNaN(x):
+			place[i] = math.MaxUint64
+		case x < 0:
+			place[i] = 1<<63 + bits
+		default:
+			place[i] = 1<<63 - bits
+		}
+	}
+	return Rank(place, bad)
+}
+
+// AUC is the area under the ROC curve: the chance that a bad item is above a good one, with a tie as a half.
+func (r *Ranking) AUC() float64 {
+	var wins, good, badAbove float64
+	for _, t := range r.ties {
+		wins += (t.items - t.bad) * (badAbove + t.bad/2)
+		good, badAbove = good+t.items-t.bad, badAbove+t.bad
+	}
+	return wins / (good * r.bad)
+}
+
 // AveragePrecision is the mean, over bad items, of the share of bad items at or above it.
 func (r *Ranking) AveragePrecision() float64 {
 	var sum, above, badAbove float64
