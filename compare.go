@@ -1,0 +1,181 @@
+package ringfinder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/metric"
+)
+
+// CompareOptions say how to compare methods.
+type CompareOptions struct {
+	Names      []string     // one for each method; nil takes them from the Specs
+	Seeds      int          // runs of each method, with the input's seed and those that follow it
+	Resolution float64      // of the modularity that judges them all
+	Truth      *graph.Cover // nil, or as ScoreOptions.TrueCover; no method sees it
+}
+
+// DefaultCompareOptions returns the defaults.
+func DefaultCompareOptions() CompareOptions { return CompareOptions{Seeds: 5, Resolution: 1} }
+
+// Comparison is how several methods did on one input.
+type Comparison struct {
+	Methods []MethodRuns
+	// Agreement[i][j] is McDaid's ONMI between methods i and j, as a mean over
+	// their runs with the same seed. It is NaN if either failed.
+	Agreement [][]float64
+}
+
+// MethodRuns is how one method did.
+type MethodRuns struct {
+	Name      string
+	Runs      []MethodRun // none if it failed
+	Err       error       // why it failed
+	Stability float64     // the mean of McDaid's ONMI over the pairs of its runs; NaN if there is no pair
+}
+
+// MethodRun is one method with one seed.
+type MethodRun struct {
+	Seed        uint64
+	Seconds     float64 // of the method alone
+	Bytes       int64   // the most by which the heap grew meanwhile
+	Scores      Scores
+	Sizes       []int32 // of the communities, largest first
+	Overlapping int     // nodes in more than one
+	Warnings    []string
+}
+
+// Spread sums up a figure over the runs.
+func (m *MethodRuns) Spread(figure func(*MethodRun) float64) metric.Spread {
+	values := make([]float64, len(m.Runs))
+	for i := range m.Runs {
+		values[i] = figure(&m.Runs[i])
+	}
+	return metric.SpreadOf(values)
+}
+
+// MethodsFor returns those of Methods whose needs the input meets.
+func MethodsFor(in method.Input) []method.Method {
+	g := in.Graph
+	has := map[method.Need]bool{method.Graph: g != nil, method.Weights: g != nil && g.Weights != nil, method.Direction: g != nil && g.Directed,
+		method.Initial: in.Initial != nil, method.Labels: in.Labels != nil, method.Features: len(in.Features) > 0, method.K: in.K > 0}
+	return slices.DeleteFunc(Methods(), func(m method.Method) bool {
+		return slices.ContainsFunc(m.Spec().Needs, func(need method.Need) bool { return !has[need] })
+	})
+}
+
+// Compare runs each method with each seed, one run at a time, and scores the results. A method
+// is given only the parts of the input that it declares. One that fails does not stop the others.
+//
+// Memory is read from the heap of the whole process, whose garbage is collected
+// more often meanwhile. Other work in the process spoils the figure.
+func Compare(ctx context.Context, methods []method.Method, in method.Input, options CompareOptions) (*Comparison, error) {
+	switch {
+	case in.Graph == nil:
+		return nil, errors.New("a comparison needs a graph")
+	case options.Seeds < 1:
+		return nil, fmt.Errorf("a comparison needs 1 seed or more, not %d", options.Seeds)
+	case options.Names != nil && len(options.Names) != len(methods):
+		return nil, fmt.Errorf("there are %d names for %d methods", len(options.Names), len(methods))
+	}
+	judge := ScoreOptions{Graph: in.Graph, Resolution: options.Resolution, TrueCover: options.Truth}
+	if _, err := judge.truthOver(in.Graph.Len()); err != nil {
+		return nil, err
+	}
+	c, covers := &Comparison{Methods: make([]MethodRuns, len(methods))}, make([][]*graph.Cover, len(methods))
+	for i, m := range methods {
+		row, own := &c.Methods[i], declaredPart(in, m.Spec())
+		if row.Name = m.Spec().Name; options.Names != nil {
+			row.Name = options.Names[i]
+		}
+		for range options.Seeds {
+			work.Report(ctx, fmt.Sprintf("%s, seed %d", row.Name, own.Seed), 0, 0)
+			run, cover, err := runOnce(ctx, m, own, judge)
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			} else if err != nil {
+				row.Runs, covers[i], row.Err = nil, nil, err
+				break
+			}
+			row.Runs, covers[i] = append(row.Runs, run), append(covers[i], cover)
+			own.Seed++
+		}
+	}
+	if err := c.measureAgreement(ctx, covers); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func declaredPart(in method.Input, spec method.Spec) method.Input {
+	own := method.Input{Graph: in.Graph, Seed: in.Seed}
+	for _, need := range slices.Concat(spec.Needs, spec.Uses) {
+		switch need {
+		case method.Initial:
+			own.Initial = in.Initial
+		case method.Labels:
+			own.Labels = in.Labels
+		case method.Features:
+			own.Features = in.Features
+		case method.K:
+			own.K = in.K
+		}
+	}
+	return own
+}
+
+func runOnce(ctx context.Context, m method.Method, in method.Input, judge ScoreOptions) (run MethodRun, cover *graph.Cover, err error) {
+	var result *method.Result
+	if run.Seconds, run.Bytes = costOf(func() { result, err = Detect(ctx, m, in) }); err != nil {
+		return run, nil, err
+	}
+	cover, run.Seed, run.Warnings = result.Communities(), in.Seed, result.Warnings
+	for c := range int32(cover.Len()) {
+		if size := len(cover.Of(c)); size > 0 {
+			run.Sizes = append(run.Sizes, int32(size))
+		}
+	}
+	slices.Sort(run.Sizes)
+	slices.Reverse(run.Sizes)
+	_, run.Overlapping = cover.Partition()
+	run.Scores, err = ScoreCover(ctx, cover, judge)
+	return run, cover, err
+}
+
+// measureAgreement takes the covers by method and seed.
+func (c *Comparison) measureAgreement(ctx context.Context, covers [][]*graph.Cover) error {
+	work.Report(ctx, "comparing the results", 0, 0)
+	agreement := func(a, b *graph.Cover) float64 {
+		overlaps, err := metric.Intersect(ctx, a, b)
+		if err != nil { // cancelled, which the caller is told
+			return math.NaN()
+		}
+		_, onmi := overlaps.ONMI()
+		return onmi
+	}
+	c.Agreement = make([][]float64, len(covers))
+	for i, own := range covers {
+		var within []float64
+		for seed, cover := range own {
+			for _, earlier := range own[:seed] {
+				within = append(within, agreement(earlier, cover))
+			}
+		}
+		c.Methods[i].Stability, c.Agreement[i] = metric.SpreadOf(within).Mean, make([]float64, len(covers))
+		for j, other := range covers[:i+1] {
+			between := work.Filled(min(len(own), len(other)), 1.0)
+			for seed := 0; seed < len(between) && j != i; seed++ {
+				between[seed] = agreement(own[seed], other[seed])
+			}
+			mean := metric.SpreadOf(between).Mean
+			c.Agreement[i][j], c.Agreement[j][i] = mean, mean
+		}
+	}
+	return ctx.Err()
+}
