@@ -32,6 +32,10 @@ func ReadFeatures(ctx context.Context, path string, options FeatureOptions) (*fe
 		return nil, err
 	}
 	defer t.Close()
+	return readFeatures(ctx, t, options)
+}
+
+func readFeatures(ctx context.Context, t *table.Table, options FeatureOptions) (*feature.Table, error) {
 	if len(t.Columns) < 2 {
 		return nil, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "has one column", Fix: "features have a column node, and then one for each feature"}
 	}

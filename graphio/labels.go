@@ -37,10 +37,15 @@ func ReadLabels(ctx context.Context, path string, options table.Options) (*Label
 		if l.Notes = []string{t.Path + " is a list, so each of its nodes is labelled " + ListLabel}; t.Lookup(nodeNames...) < 0 && !isHeaderOfList(t) {
 			t.KeepHeader()
 		}
-	} else if columns, err = membershipColumns(t, isGraph); err != nil {
-		return nil, err
-	} else if weight := t.Lookup("weight", "probability", "confidence"); weight >= 0 && !slices.Contains(columns, weight) {
-		columns = append(columns, weight)
+	} else {
+		node, label, err := membershipColumns(t, isGraph)
+		if err != nil {
+			return nil, err
+		}
+		columns = []int{node, label}
+		if weight := t.Lookup("weight", "probability", "confidence"); weight >= 0 && weight != label {
+			columns = append(columns, weight)
+		}
 	}
 	type rows struct {
 		nodes, labels []int32

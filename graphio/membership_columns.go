@@ -8,19 +8,22 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-// membershipColumns finds the nodes and their communities in a table of two or more columns.
+// membershipColumns finds the nodes and their communities.
 // Where the names leave a choice, it asks.
-func membershipColumns(t *table.Table, isGraph bool) ([]int, error) {
-	node, community := t.Lookup(nodeNames...), t.Lookup(communityNames...)
+func membershipColumns(t *table.Table, isGraph bool) (node, community int, err error) {
+	if len(t.Columns) < 2 {
+		return 0, 0, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "has one column", Fix: "a partition has the columns node and community"}
+	}
+	node, community = t.Lookup(nodeNames...), t.Lookup(communityNames...)
 	// A graph's label is the node's name, so only a plainer word will do there.
 	if isGraph && len(t.Columns) > 2 && (community < 0 || table.Fold(t.Columns[community]) == "label") {
-		return nil, &table.Error{File: t.Path, Problem: "has the attributes " + listNames(t.Columns[1:]),
+		return 0, 0, &table.Error{File: t.Path, Problem: "has the attributes " + listNames(t.Columns[1:]),
 			Fix: fmt.Sprintf("name the one that holds the communities, as in \"%s#%s\"", t.Name, t.Columns[len(t.Columns)-1])}
 	}
 	labelRecurs := slices.ContainsFunc(t.Sample, func(row []string) bool { return row[1] == t.Columns[1] })
 	if node < 0 && community < 0 && t.HeaderLine > 0 && (labelRecurs || strings.ContainsAny(t.Columns[0]+t.Columns[1], "0123456789")) {
 		t.KeepHeader()
-		return []int{0, 1}, nil
+		return 0, 1, nil
 	}
 	// A column with no name is a data frame's index, unless nothing else can be the node.
 	others := slices.DeleteFunc(t.AllColumns(), func(c int) bool { return c == node || c == community || t.Columns[c] == "" && len(t.Columns) > 2 })
@@ -31,7 +34,7 @@ func membershipColumns(t *table.Table, isGraph bool) ([]int, error) {
 		community = others[0]
 	}
 	if node < 0 || community < 0 {
-		return nil, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "does not show which of " + listNames(t.Columns) + " hold the nodes and their communities", Fix: "call those two node and community"}
+		return 0, 0, &table.Error{File: t.Path, Line: t.HeaderLine, Problem: "does not show which of " + listNames(t.Columns) + " hold the nodes and their communities", Fix: "call those two node and community"}
 	}
-	return []int{node, community}, nil
+	return node, community, nil
 }

@@ -77,7 +77,7 @@ func Read(ctx context.Context, path string, options Options) (n *Network, err er
 		return nil, err
 	}
 	if options.Nodes != "" {
-		listed, err := readNodes(ctx, options.Nodes, options.ForLists())
+		listed, err := ReadNodes(ctx, options.Nodes, options.ForLists())
 		if err == nil {
 			err = n.AddNodes(ctx, listed)
 		}

@@ -65,7 +65,8 @@ func (n *Network) rename(ctx context.Context, count int, name func(u int) []byte
 	})
 }
 
-func readNodes(ctx context.Context, path string, options table.Options) (*ids.List, error) {
+// ReadNodes reads the ids in the column node, or else in the first.
+func ReadNodes(ctx context.Context, path string, options table.Options) (*ids.List, error) {
 	options.Blanks = false
 	t, err := table.Open(ctx, path, options)
 	if err != nil {
