@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+	"time"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -44,7 +46,7 @@ type MethodRuns struct {
 type MethodRun struct {
 	Seed        uint64
 	Seconds     float64 // of the method alone
-	Bytes       int64   // the most by which the heap grew meanwhile
+	Bytes       int64   // the most by which the heap grew, in one further run with the first seed
 	Scores      Scores
 	Sizes       []int32 // of the communities, largest first
 	Overlapping int     // nodes in more than one
@@ -62,19 +64,15 @@ func (m *MethodRuns) Spread(figure func(*MethodRun) float64) metric.Spread {
 
 // MethodsFor returns those of Methods whose needs the input meets.
 func MethodsFor(in method.Input) []method.Method {
-	g := in.Graph
-	has := map[method.Need]bool{method.Graph: g != nil, method.Weights: g != nil && g.Weights != nil, method.Direction: g != nil && g.Directed,
-		method.Initial: in.Initial != nil, method.Labels: in.Labels != nil, method.Features: len(in.Features) > 0, method.K: in.K > 0}
 	return slices.DeleteFunc(Methods(), func(m method.Method) bool {
-		return slices.ContainsFunc(m.Spec().Needs, func(need method.Need) bool { return !has[need] })
+		return slices.ContainsFunc(m.Spec().Needs, func(need method.Need) bool { return !slices.Contains(in.Given(), need) })
 	})
 }
 
 // Compare runs each method with each seed, one run at a time, and scores the results. A method
 // is given only the parts of the input that it declares. One that fails does not stop the others.
 //
-// Memory is read from the heap of the whole process, whose garbage is collected
-// more often meanwhile. Other work in the process spoils the figure.
+// Memory is read from the heap of the whole process, so other work in the process spoils that figure.
 func Compare(ctx context.Context, methods []method.Method, in method.Input, options CompareOptions) (*Comparison, error) {
 	switch {
 	case in.Graph == nil:
@@ -106,6 +104,12 @@ func Compare(ctx context.Context, methods []method.Method, in method.Input, opti
 			row.Runs, covers[i] = append(row.Runs, run), append(covers[i], cover)
 			own.Seed++
 		}
+		if own.Seed = in.Seed; row.Err == nil {
+			bytes := memoryOf(func() { Detect(ctx, m, own) }) // it has just succeeded, and a cancellation shows below
+			for r := range row.Runs {
+				row.Runs[r].Bytes = bytes
+			}
+		}
 	}
 	if err := c.measureAgreement(ctx, covers); err != nil {
 		return nil, err
@@ -131,8 +135,10 @@ func declaredPart(in method.Input, spec method.Spec) method.Input {
 }
 
 func runOnce(ctx context.Context, m method.Method, in method.Input, judge ScoreOptions) (run MethodRun, cover *graph.Cover, err error) {
-	var result *method.Result
-	if run.Seconds, run.Bytes = costOf(func() { result, err = Detect(ctx, m, in) }); err != nil {
+	runtime.GC() // no run pays for the garbage of the one before
+	start := time.Now()
+	result, err := Detect(ctx, m, in)
+	if run.Seconds = time.Since(start).Seconds(); err != nil {
 		return run, nil, err
 	}
 	cover, run.Seed, run.Warnings = result.Communities(), in.Seed, result.Warnings

@@ -11,10 +11,10 @@ import (
 // The heap and the collector's setting belong to the whole process.
 var measuring sync.Mutex
 
-// costOf returns how long do takes, and the peak of the heap above what was live before it.
-// At the usual setting garbage may double the heap, and the peak would depend on when the
-// collector happened to run. Collecting is cheap here, since graphs hold few pointers.
-func costOf(do func()) (seconds float64, bytes int64) {
+// memoryOf returns the peak of the heap during do, above what was live before it. At the usual
+// setting garbage may double the heap, and the peak would depend on when the collector happened
+// to run. Collecting so often slows some methods, so the run is not one that is timed.
+func memoryOf(do func()) int64 {
 	const garbagePercent = 5
 	measuring.Lock()
 	defer measuring.Unlock()
@@ -27,12 +27,10 @@ func costOf(do func()) (seconds float64, bytes int64) {
 	go func() { peak <- watchHeap(done) }()
 	func() {
 		defer close(done)
-		start := time.Now()
 		do()
-		seconds = time.Since(start).Seconds()
 	}()
 	runtime.ReadMemStats(&after) // exact, which matters for a run too short to be sampled
-	return seconds, int64(max(<-peak, after.HeapAlloc, before.HeapAlloc) - before.HeapAlloc)
+	return int64(max(<-peak, after.HeapAlloc, before.HeapAlloc) - before.HeapAlloc)
 }
 
 func watchHeap(done <-chan struct{}) (peak uint64) {

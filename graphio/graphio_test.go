@@ -118,6 +118,16 @@ func TestEdgeListsReadBack(t *testing.T) {
 	}
 }
 
+func TestAPartitionsColumnsAreFoundOrAskedFor(t *testing.T) {
+	for _, content := range []string{"person,age,community\nann,1,x\n", ",person,community\n0,ann,x\n", "faction,node\nx,ann\n", "ann x\nbob x\n"} {
+		if m := testkit.Must(ReadPartition(t.Context(), testkit.File(t, "p", content), table.Options{})); m.Nodes.At(0) != "ann" || m.Names.At(0) != "x" {
+			t.Errorf("%q: %s is in %s", content, m.Nodes.At(0), m.Names.At(0))
+		}
+	}
+	_, err := ReadPartition(t.Context(), testkit.File(t, "p", "node,age,faction\nann,1,x\n"), table.Options{})
+	testkit.Fails(t, err, "call those two node and community")
+}
+
 func TestOverlapIsNoticed(t *testing.T) {
 	m := testkit.Must(ReadPartition(t.Context(), testkit.File(t, "p.csv", "node,community\na,x\na,x\nb,x\nb,y\n"), table.Options{}))
 	if m.Overlap == nil || m.Overlap.Line != 5 || m.Overlap.Value != "b" {

@@ -24,6 +24,7 @@ type ScoredOptions struct {
 // ReadScored reads communities, scores, or both; or else vectors, which are evident
 // from a table that has nothing but ids and several columns of other numbers.
 func ReadScored(ctx context.Context, path string, options ScoredOptions) (m *Membership, vectors *feature.Table, err error) {
+	options.Options.Vectors = true
 	t, isGraph, err := openNodeTable(ctx, path, options.Options)
 	if err != nil {
 		return nil, nil, err

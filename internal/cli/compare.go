@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,13 +15,15 @@ import (
 
 type compareFlags struct {
 	judgeFlags
+	input   inputFlags
+	report  string
 	options ringfinder.CompareOptions
 }
 
 func compareCommand() *cobra.Command {
 	f := &compareFlags{options: ringfinder.DefaultCompareOptions()}
 	command := &cobra.Command{
-		Use:   "compare GRAPH [--methods A,B,...] [--truth FILE]",
+		Use:   "compare GRAPH... [--methods A,B,...] [--truth FILE]",
 		Short: "Run several methods on one graph: quality, stability, time and memory",
 		Long: `Runs each method with each seed, one run at a time, and shows the mean and the
 standard deviation of each figure. No method sees the truth.
@@ -29,18 +32,20 @@ standard deviation of each figure. No method sees the truth.
   modularity   where communities overlap, modularity_extended
   stability    the mean onmi_mcdaid between the method's runs; 1 is always the same
   seconds      of the method alone, without reading or scoring
-  megabytes    the most by which the heap grew during a run
+  megabytes    the most by which the heap grew, in one further run
 
 'ringfinder score --help' defines the rest. nmi and ari need partitions, while
 f1_best_match and onmi_mcdaid are fair to overlapping communities too.
 A method that fails has a row that says why; the status is 1 only if all do.`,
-		Example: `  ringfinder compare edges.csv --truth truth.csv
+		Example: `  ringfinder compare edges.csv --truth truth.csv --report methods.html
   ringfinder compare edges.csv --methods louvain,leiden,leiden:resolution=2 --seeds 10 -o table.csv`,
-		Args: needs(1, "one graph"),
+		Args: needsSome("a graph"),
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&f.options.Names, "methods", nil, "`names` of the methods, each with any :option=value (default: all that can run on the input)")
 	flags.IntVar(&f.options.Seeds, "seeds", f.options.Seeds, "runs of each method, with --seed and the seeds after it")
+	flags.StringVar(&f.report, "report", "", "also plot the comparison in this HTML `file`")
+	f.input.add(flags, &f.graphFlags)
 	f.add(flags, "a row for each method")
 	return computes(command, f.run)
 }
@@ -51,10 +56,12 @@ func (f *compareFlags) run(j *job, args []string) error {
 		return err
 	} else if f.options.Seeds < 1 || f.options.Seeds > mostRepeats {
 		return usagef("--seeds must be from 1 to %d, not %d", mostRepeats, f.options.Seeds)
-	} else if err := f.check(j, args[0]); err != nil {
+	} else if err := f.check(j, args...); err != nil {
+		return err
+	} else if err := cmp.Or(f.input.prepare(j, append(args, f.truth), f.output, f.report), checkFolder(f.report)); err != nil {
 		return err
 	}
-	in, err := f.read(j, args[0])
+	in, path, err := f.read(j, args)
 	if err != nil {
 		return err
 	}
@@ -62,12 +69,21 @@ func (f *compareFlags) run(j *job, args []string) error {
 	if f.options.Resolution = f.resolution; methods == nil {
 		methods, f.options.Names = ringfinder.MethodsFor(in), nil
 	}
+	for i, m := range methods {
+		if methods[i] = f.input.scope.Apply(m); in.K > 0 && !m.Spec().Takes(method.K) {
+			j.warn(m.Spec().Name + " finds the number of communities itself, so it is not given -k")
+		}
+	}
 	comparison, err := ringfinder.Compare(j.ctx, methods, in, f.options)
 	if err != nil {
 		return err
 	}
 	j.doneComputing()
-	if err := f.show(j, comparison); err != nil {
+	t := comparisonTable{comparison, comparedFigures(f.truth != "")}
+	if err = f.show(j, t); err == nil && f.report != "" {
+		err = t.saveReport(j, f.report, path, in.Graph, f.options.Seeds)
+	}
+	if err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(comparison.Methods, func(m ringfinder.MethodRuns) bool { return m.Err == nil }) {
@@ -90,32 +106,35 @@ func (f *compareFlags) namedMethods() (methods []method.Method, err error) {
 }
 
 // read puts the truth in the options, and all else in the input.
-func (f *compareFlags) read(j *job, path string) (in method.Input, err error) {
-	in.Seed = j.seed
-	if in.Graph, err = f.readGraph(j, path); err != nil {
-		return in, err
+func (f *compareFlags) read(j *job, paths []string) (in method.Input, path string, err error) {
+	in, network, err := f.input.read(j, paths)
+	if err != nil {
+		return in, "", err
 	}
+	j.summary.Options["resolution"] = f.resolution
 	j.summary.Counts["nodes"], j.summary.Counts["edges"] = in.Graph.Len(), in.Graph.EdgeCount()
 	if f.truth != "" {
 		truth, err := f.readTruth(j, in.Graph.IDs, "graph")
 		if err != nil {
-			return in, err
+			return in, "", err
+		}
+		if f.input.labelled != nil && truth.Unassign(f.input.labelled) > 0 {
+			j.warn("the labelled nodes are taken out of the truth for every method, so that none gains by being told them")
 		}
 		f.options.Truth = truth.CoverOver(in.Graph.IDs)
 		if others := f.options.Truth.Nodes - in.Graph.Len(); others > 0 {
 			j.warn(fmt.Sprintf("the graph lacks %s of the truth; NMI and ARI leave them out, while best-match F1 and ONMI count them as missed", words.Count(others, "node")))
 		}
 	}
-	return in, j.saveRejects()
+	return in, network.Path, j.saveRejects()
 }
 
-func (f *compareFlags) show(j *job, c *ringfinder.Comparison) error {
-	t := comparisonTable{c, comparedFigures(f.truth != "")}
+func (f *compareFlags) show(j *job, t comparisonTable) error {
 	var names []string
-	for i := range c.Methods {
-		m := &c.Methods[i]
+	for i := range t.Methods {
+		m := &t.Methods[i]
 		names, j.summary.Scores[m.Name] = append(names, m.Name), t.spreads(m)
-		for _, run := range m.Runs {
+		for _, run := range m.Runs[:min(1, len(m.Runs))] { // other seeds say the same in other numbers
 			for _, warning := range run.Warnings {
 				if warning = m.Name + ": " + warning; !slices.Contains(j.summary.Warnings, warning) {
 					j.warn(warning)

@@ -23,6 +23,7 @@ import (
 )
 
 type detectFlags struct {
+	graphFlags
 	inputFlags
 	outputFlags
 	method, report string
@@ -52,7 +53,8 @@ a GML, GraphML, GEXF, Pajek, Matrix Market, METIS, SNAP or KONECT file. As
 	flags.BoolVar(&f.overlap, "overlap", false, "have auto choose a method whose communities may share nodes")
 	f.outputFlags.add(flags)
 	flags.StringVar(&f.report, "report", "", "also draw the communities in this HTML `file`")
-	f.inputFlags.add(flags)
+	f.inputFlags.add(flags, &f.graphFlags)
+	f.graphFlags.add(flags)
 	f.methodOptions.add(flags, ringfinder.NewMethod)
 	return computes(command, f.run)
 }
@@ -68,7 +70,7 @@ func (f *detectFlags) run(j *job, paths []string) error {
 		return err
 	}
 	outputs, err := f.settle()
-	if err := cmp.Or(err, f.prepare(j, paths, append(outputs, f.report)...), checkFolder(f.report)); err != nil {
+	if err := cmp.Or(err, f.inputFlags.prepare(j, paths, append(outputs, f.report)...), checkFolder(f.report)); err != nil {
 		return err
 	}
 	in, network, err := f.read(j, paths)

@@ -70,6 +70,7 @@ func (f *judgeFlags) readTruth(j *job, nodes *ids.List, what string) (*graphio.M
 	if err != nil {
 		return nil, err
 	}
+	j.warn(truth.Notes...)
 	j.summary.Options["truth"] = f.truth
 	if p, _ := truth.Over(nodes); p.Count() == 0 {
 		return nil, fmt.Errorf("no node of the %s is in %s; ids are compared exactly", what, f.truth)

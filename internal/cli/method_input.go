@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/scope"
@@ -18,21 +19,22 @@ import (
 
 // inputFlags are what detect and compare give a method, and where they let it run.
 type inputFlags struct {
-	graphFlags
+	graph                         *graphFlags
+	labelled                      *ids.List // once they have been read
 	labels, initial, where, sizes string
 	k                             int
 	scope                         scope.Scope
 }
 
-func (f *inputFlags) add(flags *pflag.FlagSet) {
+func (f *inputFlags) add(flags *pflag.FlagSet, graph *graphFlags) {
+	f.graph = graph
 	flags.IntVarP(&f.k, "k", "k", 0, "how many communities to find; 0 leaves that to the method")
 	flags.StringVar(&f.labels, "labels", "", "`file` of node,label[,weight] to spread, or a list of fraudulent nodes")
 	flags.StringVar(&f.initial, "initial", "", "`file` of node,community to start from")
-	f.addFeatures(flags)
+	f.graph.addFeatures(flags)
 	flags.StringVar(&f.where, "scope", "whole", "run on the `whole` graph, on its largest component, or on each component alone")
 	flags.StringVar(&f.sizes, "component-size", "", "run only on components with this `range` of nodes, such as 5:500, 5: or :500")
 	flags.IntVar(&f.scope.MinSize, "min-size", 0, "fewest nodes in a community; the nodes of smaller ones get none")
-	f.graphFlags.add(flags)
 }
 
 // prepare checks the flags, and that no output would replace an input.
@@ -52,12 +54,12 @@ func (f *inputFlags) prepare(j *job, paths []string, outputs ...string) error {
 	}
 	maps.Copy(j.summary.Options, map[string]any{"k": f.k, "labels": f.labels, "scope": f.where, "component_size": f.sizes, "min_size": f.scope.MinSize})
 	// A result may replace the partition that it started from.
-	return cmp.Or(f.graphFlags.prepare(j), j.protect(slices.Concat(paths, f.features, []string{f.Nodes, f.labels}), outputs...), j.protect([]string{f.initial}))
+	return cmp.Or(f.graph.prepare(j), j.protect(slices.Concat(paths, f.graph.features, []string{f.graph.Nodes, f.labels}), outputs...), j.protect([]string{f.initial}))
 }
 
 // read reads the graphs, which are views of the same nodes, and all that goes with them.
 func (f *inputFlags) read(j *job, paths []string) (in method.Input, network *graphio.Network, err error) {
-	if network, in.Features, err = f.readNetwork(j, paths...); err != nil {
+	if network, in.Features, err = f.graph.readNetwork(j, paths...); err != nil {
 		return in, nil, err
 	}
 	if in.Labels, err = f.readLabels(j, network); err != nil {
@@ -68,7 +70,7 @@ func (f *inputFlags) read(j *job, paths []string) (in method.Input, network *gra
 	}
 	network.Edges, in.K, in.Seed = nil, f.k, j.seed // the graph has the edges now
 	if f.initial != "" {
-		initial, err := f.readPartition(j, f.initial)
+		initial, err := f.graph.readPartition(j, f.initial)
 		if err != nil {
 			return in, nil, err
 		}
@@ -84,7 +86,7 @@ func (f *inputFlags) readLabels(j *job, network *graphio.Network) (*method.Known
 	if f.labels == "" {
 		return nil, nil
 	}
-	l, err := graphio.ReadLabels(j.ctx, f.labels, f.ForLists())
+	l, err := graphio.ReadLabels(j.ctx, f.labels, f.graph.ForLists())
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +100,6 @@ func (f *inputFlags) readLabels(j *job, network *graphio.Network) (*method.Known
 	} else if added > 0 {
 		j.warn(fmt.Sprintf("the graph has no edge for %s of %s", words.Count(added, "node"), f.labels))
 	}
-	j.summary.Counts["labelled"] = l.IDs.Len()
+	j.summary.Counts["labelled"], f.labelled = l.IDs.Len(), l.IDs
 	return (&method.KnownLabels{Names: l.Names, Nodes: l.Nodes, Labels: l.Labels, Weights: l.Weights}).Renumbered(network.Nodes.Match(l.IDs)), nil
 }

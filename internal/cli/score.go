@@ -83,6 +83,7 @@ func (f *scoreFlags) run(j *job, args []string) error {
 	if vectors != nil {
 		err = s.classifyVectors(vectors)
 	} else {
+		j.warn(found.Notes...)
 		err = s.judgeCommunities()
 	}
 	if err != nil {
