@@ -21,9 +21,14 @@ type Flows struct {
 func MeasureFlows(ctx context.Context, g *graph.Graph, p graph.Partition) (*Flows, error) {
 	// Rows are summed in parallel, communities in order, so that rounding repeats.
 	inside, out := work.Large[float64](g.Len()), work.Large[float64](g.Len())
+	loops := g.Loops() > 0
 	err := work.Ranges(ctx, g.Len(), 4096, func(_, lo, hi int) {
 		for u := int32(lo); u < int32(hi); u++ {
 			var kept, all float64
+			if row := g.Neighbours(u); g.Weights == nil && !loops { // a count needs no branch
+				inside[u], out[u] = float64(countIn(p[u], row, p)), float64(len(row))
+				continue
+			}
 			for i, v := range g.Neighbours(u) {
 				w := flow(g, u, i, v)
 				if all += w; p[u] == p[v] {
@@ -50,6 +55,13 @@ func MeasureFlows(ctx context.Context, g *graph.Graph, p graph.Partition) (*Flow
 	}
 	f.totalOut, f.totalIn = sum(f.out), sum(f.in)
 	return f, nil
+}
+
+func countIn(community int32, nodes []int32, p graph.Partition) (count uint64) {
+	for _, v := range nodes {
+		count += (uint64(uint32(p[v]^community)) - 1) >> 63
+	}
+	return count
 }
 
 // flow is the weight from u to v, its i-th neighbour. An undirected loop is listed once but runs both ways.

@@ -65,7 +65,7 @@ func (b *Batch) Vet(check func() error) error {
 func (b *Batch) RejectEmpty(column int, problem, fix string) error {
 	cells := b.Column(column)
 	for row := range b.Lines {
-		if cells.IsBlank(row) {
+		if cell := cells.At(row); (len(cell) == 0 || !isVisible(cell[0])) && cells.IsBlank(row) {
 			if err := b.Reject(row, column, problem, fix); err != nil {
 				return err
 			}

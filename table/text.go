@@ -83,6 +83,8 @@ func (s *textSource) splitRows(b *Batch) error {
 		grown, next, lines, fault := s.record(text, at, spans)
 		cells := grown[len(spans):]
 		switch {
+		case fault == noFault && len(cells) == width && cells[0].lo < cells[0].hi && isVisible(text[cells[0].lo]): // nearly every row
+			spans, rowLines = grown, append(rowLines, int32(line))
 		case fault == noFault && isBlank(text, cells):
 		case fault == noFault && (len(cells) == width || len(cells) > width && isBlank(text, cells[width:])):
 			spans, rowLines = grown[:len(spans)+width], append(rowLines, int32(line))

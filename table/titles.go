@@ -108,9 +108,11 @@ func count(cells []string, is func(string) bool) (n int) {
 	return n
 }
 
+func isVisible(c byte) bool { return '!' <= c && c <= '~' }
+
 func isBlank(text []byte, cells []span) bool {
 	for _, s := range cells {
-		if s.lo < s.hi && (text[s.lo]-'!' < 94 || len(bytes.TrimSpace(text[s.lo:s.hi])) > 0) {
+		if s.lo < s.hi && (isVisible(text[s.lo]) || len(bytes.TrimSpace(text[s.lo:s.hi])) > 0) {
 			return false
 		}
 	}

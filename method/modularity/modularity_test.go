@@ -1,6 +1,7 @@
 package modularity
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -171,5 +172,38 @@ func TestLevelsNest(t *testing.T) {
 	louvain.Levels = 1
 	if first := testkit.Must(louvain.Run(t.Context(), method.Input{Graph: g})); len(levels) < 3 || !slices.Equal(first.Partition, levels[0]) {
 		t.Errorf("one level is not the first of %d", len(levels))
+	}
+}
+
+func TestTheShortlistSumsAsTheDenseTallyDoes(t *testing.T) {
+	random, label := testkit.Random(1), work.Sequence(1<<20)
+	for _, weighted := range []bool{false, true} {
+		tally, nodes := newTally(len(label)), make([]int32, 200)
+		var want []map[int32]float64
+		for i := range nodes {
+			nodes[i], want = int32(i)<<10, append(want, map[int32]float64{int32(i) << 10: 0})
+			for range random.IntN(1 + i*i/10) { // some rows outgrow the table
+				c, w := random.Int32N(1000)<<10, float32(1)
+				if tally.labels = append(tally.labels, c); weighted {
+					w = float32(1 + random.IntN(4))
+					tally.weights = append(tally.weights, w)
+				}
+				want[i][c] += float64(w)
+			}
+			tally.ends = append(tally.ends, len(tally.labels))
+		}
+		tally.list.fill(tally, nodes, label)
+		read := 0
+		for i, end := range tally.ends {
+			got, rivals := map[int32]float64{}, tally.list.rivals[read:end]
+			for k, r := range rivals {
+				if got[r.label] = r.weight; k > 1 && r.weight > rivals[1].weight {
+					t.Fatalf("node %d: the heaviest is not first", i)
+				}
+			}
+			if read = end; !maps.Equal(got, want[i]) || len(rivals) != len(got) || rivals[0].label != nodes[i] {
+				t.Fatalf("node %d: got %v, want %v", i, rivals, want[i])
+			}
+		}
 	}
 }

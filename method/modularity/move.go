@@ -1,6 +1,8 @@
 package modularity
 
 import (
+	"math"
+
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/work"
 )
@@ -12,6 +14,8 @@ const (
 	mostSweeps = 200
 	// Levels with fewer arcs are not worth sharing among threads.
 	parallelArcs = 40_000
+	// With fewer nodes, a sum for every community stays in the cache.
+	cachedNodes = 200_000
 )
 
 // Marks on a node since it was last looked at.
@@ -41,6 +45,8 @@ type mover struct {
 	order     []int32
 	queue     []int32
 	proposals []proposal
+	// So many nodes move that nearly all will be revisited, and it is not worth looking up which need not be.
+	busy bool
 }
 
 type proposal struct {
@@ -76,7 +82,7 @@ func (o *optimiser) moveNodes(l *level, community graph.Partition) (gain float64
 
 func (m *mover) reset(o *optimiser, l *level, community graph.Partition) {
 	n := l.len()
-	m.optimiser, m.level, m.community = o, l, community
+	m.optimiser, m.level, m.community, m.busy = o, l, community, false
 	m.held, m.size, m.marks, m.empty = zeroed(m.held, n), zeroed(m.size, n), zeroed(m.marks, n), m.empty[:0]
 	for u, c := range community {
 		m.held[c], m.size[c] = m.held[c].plus(l.mass[u]), m.size[c]+l.count[u]
@@ -134,7 +140,8 @@ func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
 		team.Each(work.Pieces(len(batch), task), func(worker, i int) {
 			m.propose(batch[i*task:min(len(batch), (i+1)*task)], proposals[i*task:], m.workers.Get(worker).tally)
 		})
-		redone := 0
+		own.warmed = m.warmTargets(batch, proposals)
+		redone, moved := 0, 0
 		for at, p := range proposals {
 			if p.target == stay {
 				continue
@@ -145,9 +152,13 @@ func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
 				p = m.proposeOne(u, own)
 			}
 			if p.target != stay {
-				gain += m.commit(u, p)
+				gain, moved = gain+m.commit(u, p), moved+1
 			}
 		}
+		const marksOfEach = 6
+		n := float64(m.level.len())
+		movers, degree := float64(len(m.queue)*moved/len(batch)), float64(m.level.arcs)/n // in a whole sweep like this batch
+		m.busy = n >= cachedNodes && movers*degree >= marksOfEach*n
 		// Large batches wait less, but more of their proposals go stale.
 		if redone < len(batch)/8 {
 			tasks = min(mostTasks, 2*tasks)
@@ -158,34 +169,53 @@ func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
 	return gain
 }
 
+// warmTargets touches what the commits will need, so that their cache misses overlap.
+func (m *mover) warmTargets(batch []int32, proposals []proposal) (warmed int32) {
+	for at, p := range proposals {
+		if own := m.community[batch[at]]; p.target >= 0 {
+			warmed += m.size[own] + m.size[p.target] + int32(math.Float64bits(m.held[own].out)+math.Float64bits(m.held[p.target].out))
+		}
+	}
+	return warmed
+}
+
 // propose finds the best community for each node. It writes nothing shared but their own marks.
 func (m *mover) propose(nodes []int32, proposals []proposal, t *tally) {
 	t.gather(m.level, nodes, m.community)
-	t.warm(m.held)
+	if m.level.len() < cachedNodes {
+		read := 0
+		for i, u := range nodes {
+			proposals[i], read = m.choose(u, t.rivals(m.community[u], t.add(read, t.ends[i]))), t.ends[i]
+		}
+		return
+	}
+	t.list.fill(t, nodes, m.community)
+	t.warmed = t.list.warm(m.held)
 	read := 0
 	for i, u := range nodes {
-		proposals[i], read = m.choose(u, t.add(read, t.ends[i]), t), t.ends[i]
+		proposals[i], read = m.choose(u, t.list.rivals[read:t.ends[i]]), t.ends[i]
 	}
 }
 
 func (m *mover) proposeOne(u int32, t *tally) proposal {
-	return m.choose(u, t.addRow(m.level, u, m.community), t)
+	return m.choose(u, t.rivals(m.community[u], t.addRow(m.level, u, m.community)))
 }
 
-func (m *mover) choose(u int32, around []int32, t *tally) proposal {
+// choose takes a node's own community first, and then its others.
+func (m *mover) choose(u int32, rivals []rival) proposal {
 	m.marks[u] = 0
 	own, self, room := m.community[u], m.level.mass[u], m.maxSize-m.level.count[u]
-	p := proposal{target: stay, from: t.take(own)}
+	p := proposal{target: stay, from: rivals[0].weight}
 	best := p.from - m.rate*self.against(m.held[own].minus(self))
 	if best < 0 && m.size[own] > m.level.count[u] {
 		p.target = leave
 	}
 	best = max(best, 0)
-	for _, c := range around {
+	for _, r := range rivals[1:] {
 		// The penalty is never negative, so most communities lose before it is looked up.
-		if w := t.take(c); w > best {
-			if gain := w - m.rate*self.against(m.held[c]); gain > best && (m.options.MaxSize == 0 || m.size[c] <= room) {
-				p.target, p.to, best = c, w, gain
+		if r.weight > best {
+			if gain := r.weight - m.rate*self.against(m.held[r.label]); gain > best && (m.options.MaxSize == 0 || m.size[r.label] <= room) {
+				p.target, p.to, best = r.label, r.weight, gain
 			}
 		}
 	}
@@ -214,6 +244,12 @@ func (m *mover) commit(u int32, p proposal) float64 {
 		m.held[own], m.empty = mass{}, append(m.empty, own)
 	}
 	marks, community := m.marks, m.community
+	if m.busy {
+		for _, v := range m.level.row(u) {
+			marks[v] = stale | revisit
+		}
+		return gain
+	}
 	for _, v := range m.level.row(u) {
 		mark := uint8(stale | revisit)
 		if community[v] == p.target {

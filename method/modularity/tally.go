@@ -1,7 +1,6 @@
 package modularity
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -17,6 +16,7 @@ type tally struct {
 	ends    []int   // where each gathered node's edges end
 	labels  []int32 // of each gathered edge, with repeats
 	weights []float32
+	list    shortlist
 	warmed  int32 // keeps the compiler from dropping loads that only warm the cache
 }
 
@@ -63,15 +63,6 @@ func (t *tally) addRow(l *level, u int32, label []int32) []int32 {
 	return t.add(0, len(row))
 }
 
-// warm touches the sums, and the held masses, of the gathered labels.
-func (t *tally) warm(held []mass) {
-	sum, warmed := t.sum, uint64(0)
-	for _, c := range t.labels {
-		warmed += math.Float64bits(sum[c]) + math.Float64bits(held[c].out)
-	}
-	t.warmed = int32(warmed)
-}
-
 // add sums the gathered edges from lo to hi and returns their labels, each of
 // which must then be taken.
 func (t *tally) add(lo, hi int) []int32 {
@@ -94,4 +85,15 @@ func (t *tally) take(label int32) float64 {
 	sum := t.sum[label]
 	t.sum[label] = 0
 	return sum
+}
+
+// rivals takes the sums of the labels, that of own first. A repeat is listed with no weight.
+func (t *tally) rivals(own int32, labels []int32) []rival {
+	t.list.rivals = sized(t.list.rivals, len(labels)+1)
+	rivals := t.list.rivals
+	rivals[0] = rival{t.take(own), own}
+	for i, c := range labels {
+		rivals[i+1] = rival{t.take(c), c}
+	}
+	return rivals
 }
