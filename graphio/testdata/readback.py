@@ -8,8 +8,8 @@ import math
 import sys
 from collections.abc import Iterable, Mapping
 
-import igraph  # type: ignore
-import networkx  # type: ignore
+import igraph
+import networkx
 
 Values = Mapping[str, object]
 
