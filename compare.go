@@ -86,6 +86,9 @@ func Compare(ctx context.Context, methods []method.Method, in method.Input, opti
 	if _, err := judge.truthOver(in.Graph.Len()); err != nil {
 		return nil, err
 	}
+	if in.Labels != nil { // for every method, so that none gains by being told them
+		judge.Exclude = in.Labels.Nodes
+	}
 	c, covers := &Comparison{Methods: make([]MethodRuns, len(methods))}, make([][]*graph.Cover, len(methods))
 	for i, m := range methods {
 		row, own := &c.Methods[i], declaredPart(in, m.Spec())
@@ -159,7 +162,7 @@ func (c *Comparison) measureAgreement(ctx context.Context, covers [][]*graph.Cov
 	work.Report(ctx, "comparing the results", 0, 0)
 	agreement := func(a, b *graph.Cover) float64 {
 		overlaps, err := metric.Intersect(ctx, a, b)
-		if err != nil { // cancelled, which the caller is told
+		if err != nil { // past its limit; or cancelled, which the caller is told
 			return math.NaN()
 		}
 		_, onmi := overlaps.ONMI()

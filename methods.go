@@ -50,9 +50,12 @@ func NewMethod(name string) (method.Method, error) {
 }
 
 // SetOption gives an option of m the value written in text, which may name another method.
+// That method's own options are named as in global.resolution.
 func SetOption(m method.Method, name, text string) error {
 	for _, o := range method.Options(m) {
-		if o.Name == name && o.Type() == "method" {
+		if inner, isWithin := strings.CutPrefix(name, o.Name+"."); isWithin && o.Type() == "method" {
+			return SetOption(o.Method(), inner, text)
+		} else if o.Name == name && o.Type() == "method" {
 			inner, err := NewMethod(text)
 			if err != nil {
 				return fmt.Errorf("as %s, %w", name, err)

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/metric"
 )
 
@@ -19,6 +20,8 @@ type ScoreOptions struct {
 	// TrueCover stands in for Truth, and may overlap. It may have further nodes, numbered after
 	// the rest, which the scores for covers count as missed and those for partitions leave out.
 	TrueCover *graph.Cover
+	// Exclude lists nodes that no score against the truth counts, such as those whose labels were given.
+	Exclude []int32
 }
 
 // DefaultScoreOptions returns the defaults, with no graph and no truth.
@@ -77,6 +80,9 @@ func Score(ctx context.Context, p graph.Partition, options ScoreOptions) (Scores
 
 // ScoreCover judges communities that may overlap.
 func ScoreCover(ctx context.Context, found *graph.Cover, options ScoreOptions) (Scores, error) {
+	if len(options.Exclude) > 0 {
+		return scoreWithout(ctx, found, options)
+	}
 	s := undefinedScores()
 	m, err := measure(ctx, found, options)
 	if err != nil {
@@ -104,6 +110,26 @@ func ScoreCover(ctx context.Context, found *graph.Cover, options ScoreOptions) (
 		return s, nil
 	}
 	err = s.comparePartitions(ctx, truth[:len(p)], p)
+	return s, err
+}
+
+// scoreWithout judges the whole against the graph, and all but the excluded nodes against the truth.
+func scoreWithout(ctx context.Context, found *graph.Cover, options ScoreOptions) (Scores, error) {
+	whole, err := ScoreCover(ctx, found, ScoreOptions{Graph: options.Graph, Resolution: options.Resolution})
+	truth, truthErr := options.truthOver(found.Nodes)
+	if err = cmp.Or(err, truthErr); err != nil || truth == nil {
+		return whole, err
+	}
+	number := work.Sequence(truth.Nodes)
+	for _, u := range options.Exclude {
+		if uint(u) >= uint(found.Nodes) {
+			return whole, fmt.Errorf("the excluded node %d is not one of the %d", u, found.Nodes)
+		}
+		number[u] = graph.Unassigned
+	}
+	s, err := ScoreCover(ctx, found.Renumbered(found.Nodes, number), ScoreOptions{TrueCover: truth.Renumbered(truth.Nodes, number)})
+	s.NodeCoverage, s.Modularity, s.ExtendedModularity, s.Coverage, s.Disconnected = whole.NodeCoverage, whole.Modularity, whole.ExtendedModularity, whole.Coverage, whole.Disconnected
+	s.Conductance, s.VolumeConductance, s.PooledConductance = whole.Conductance, whole.VolumeConductance, whole.PooledConductance
 	return s, err
 }
 

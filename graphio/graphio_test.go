@@ -128,6 +128,18 @@ func TestAPartitionsColumnsAreFoundOrAskedFor(t *testing.T) {
 	testkit.Fails(t, err, "call those two node and community")
 }
 
+func TestLabelsAsPeopleListThem(t *testing.T) {
+	for content, want := range map[string]string{
+		"alice,fraud\ndave,ok\n": "2 [ok fraud] []", "node,weight\na,0.5\n": "1 [fraud] [0.5]", "account_id\nu1\nu2\n": "2 [fraud] []", "user,is_fraud\nu1,1\nu2,0\n": "2 [0 1] []",
+	} {
+		if l := testkit.Must(ReadLabels(t.Context(), testkit.File(t, "l", content), table.Options{})); fmt.Sprint(l.IDs.Len(), l.Names, l.Weights) != want {
+			t.Errorf("%q: %+v", content, l)
+		}
+	}
+	_, err := ReadLabels(t.Context(), testkit.File(t, "l", "account_id,date\nu1,2024-01-01\n"), table.Options{})
+	testkit.Fails(t, err, `"date" holds dates`)
+}
+
 func TestOverlapIsNoticed(t *testing.T) {
 	m := testkit.Must(ReadPartition(t.Context(), testkit.File(t, "p.csv", "node,community\na,x\na,x\nb,x\nb,y\n"), table.Options{}))
 	if m.Overlap == nil || m.Overlap.Line != 5 || m.Overlap.Value != "b" {

@@ -32,21 +32,14 @@ func ReadLabels(ctx context.Context, path string, options table.Options) (*Label
 		return nil, err
 	}
 	defer t.Close()
-	l, columns := &Labels{}, []int{0}
-	if len(t.Columns) == 1 {
-		if l.Notes = []string{t.Path + " is a list, so each of its nodes is labelled " + ListLabel}; t.Lookup(nodeNames...) < 0 && !isHeaderOfList(t) {
-			t.KeepHeader()
-		}
-	} else {
-		node, label, err := membershipColumns(t, isGraph)
-		if err != nil {
-			return nil, err
-		}
-		columns = []int{node, label}
-		if weight := t.Lookup("weight", "probability", "confidence"); weight >= 0 && weight != label {
-			columns = append(columns, weight)
-		}
+	l := &Labels{}
+	node, labelColumn, weight, err := labelColumns(t, isGraph)
+	if err != nil {
+		return nil, err
+	} else if labelColumn < 0 {
+		l.Notes = []string{t.Path + " has no column of labels, so each of its nodes is labelled " + ListLabel}
 	}
+	columns := slices.DeleteFunc([]int{node, labelColumn, weight}, func(c int) bool { return c < 0 })
 	type rows struct {
 		nodes, labels []int32
 		weights       table.Typed[float64]
@@ -54,21 +47,21 @@ func ReadLabels(ctx context.Context, path string, options table.Options) (*Label
 	nodes, names := ids.NewInterner(), ids.NewInterner()
 	batches, err := table.Scan(ctx, t, columns, func(b *table.Batch) (r rows, err error) {
 		label := func(int) []byte { return []byte(ListLabel) }
-		if b.DropRepeatedHeaders(columns); len(columns) > 1 {
-			cells := b.Unguarded(columns[1])
+		if b.DropRepeatedHeaders(columns); labelColumn >= 0 {
+			cells := b.Unguarded(labelColumn)
 			label = func(row int) []byte { return bytes.TrimSpace(cells(row)) }
 			b.DropWhere(func(row int) bool { return len(label(row)) == 0 || strings.EqualFold(string(label(row)), "unknown") })
 		}
 		err = b.Vet(func() (err error) {
-			if err = b.RejectEmpty(columns[0], nodeProblem, nodeFix); err == nil && len(columns) > 2 {
-				r.weights, err = readShares(b, columns[2])
+			if err = b.RejectEmpty(node, nodeProblem, nodeFix); err == nil && weight >= 0 {
+				r.weights, err = readShares(b, weight)
 			}
 			return err
 		})
 		if err == nil {
 			r.labels = make([]int32, b.Len())
 			names.Add(r.labels, label)
-			r.nodes, err = internNodes(b, columns[0], nodes)
+			r.nodes, err = internNodes(b, node, nodes)
 		}
 		return r, err
 	})
@@ -96,6 +89,28 @@ func ReadLabels(ctx context.Context, path string, options table.Options) (*Label
 	l.Notes = append(l.Notes, t.Notes...)
 	l.sort()
 	return l, nil
+}
+
+// labelColumns finds the nodes, their labels and their weights. The last two may be -1.
+func labelColumns(t *table.Table, isGraph bool) (node, label, weight int, err error) {
+	if len(t.Columns) == 1 {
+		if t.Lookup(nodeNames...) < 0 && !isHeaderOfList(t) {
+			t.KeepHeader()
+		}
+		return 0, -1, -1, nil
+	}
+	weight, header := t.Lookup("weight", "probability", "confidence"), slices.Clone(t.Columns)
+	if node, label, err = membershipColumns(t, isGraph); err != nil || label == weight {
+		return node, -1, weight, err
+	}
+	// Beside a list of chargebacks stand their dates or sums, which are no labels.
+	if !isGraph && t.Lookup(communityNames...) < 0 && slices.ContainsFunc(t.Sample, func(row []string) bool {
+		return table.IsTime(row[label]) || table.IsNumber(row[label]) && len(strings.TrimSuffix(row[label], ".0")) > 2
+	}) {
+		return 0, 0, 0, &table.Error{File: t.Path, Line: t.HeaderLine, Value: header[label], Problem: "holds dates or amounts, not labels",
+			Fix: "call the column of labels label; or, if every node listed is fraudulent, keep only the column of nodes"}
+	}
+	return node, label, weight, nil
 }
 
 // isHeaderOfList recognises a word above ids that all have digits.

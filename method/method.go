@@ -96,7 +96,9 @@ func (k *KnownLabels) Renumbered(number []int32) *KnownLabels {
 	kept := &KnownLabels{Names: k.Names}
 	for i, u := range k.Nodes {
 		if number[u] != graph.Unassigned {
-			kept.Nodes, kept.Labels, kept.Weights = append(kept.Nodes, number[u]), append(kept.Labels, k.Labels[i]), append(kept.Weights, k.Weight(i))
+			if kept.Nodes, kept.Labels = append(kept.Nodes, number[u]), append(kept.Labels, k.Labels[i]); k.Weights != nil {
+				kept.Weights = append(kept.Weights, k.Weights[i])
+			}
 		}
 	}
 	return kept

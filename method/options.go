@@ -66,6 +66,9 @@ func (o Option) Type() string {
 	return strings.NewReplacer("64", "", "interface", "method").Replace(o.field.Kind().String())
 }
 
+// Method is the value of an option of the Type "method".
+func (o Option) Method() Method { return o.field.Interface().(Method) }
+
 // SetMethod sets an option of the Type "method".
 func (o Option) SetMethod(m Method) { o.field.Set(reflect.ValueOf(m)) }
 

@@ -2,6 +2,7 @@ package metric
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -22,6 +23,8 @@ type cell struct {
 	count    float64
 }
 
+const mostPairs = 100_000_000
+
 // Intersect compares two covers, over the nodes that are in a community of either.
 // A node costs the product of its memberships in the two, however large the communities.
 func Intersect(ctx context.Context, truth, found *graph.Cover) (*Overlaps, error) {
@@ -30,6 +33,13 @@ func Intersect(ctx context.Context, truth, found *graph.Cover) (*Overlaps, error
 	}
 	n := max(truth.Nodes, found.Nodes)
 	byNode := (&graph.Cover{Nodes: n, Start: found.Start, Members: found.Members}).ByNode()
+	products := 0
+	for _, u := range truth.Members {
+		products += len(byNode.Of(u))
+	}
+	if min(products, truth.Len()*found.Len()) > mostPairs {
+		return nil, fmt.Errorf("over %d million pairs of communities may share a node, as when a hub is in thousands; leave the hubs out", mostPairs/1_000_000)
+	}
 	tallies := work.NewPerWorker(ctx, func() *[]int32 { return new(make([]int32, found.Len())) })
 	parts, err := work.Gather(ctx, truth.Len(), 64, func(worker, lo, hi int) (cells []cell) {
 		tally := *tallies.Get(worker)
@@ -75,7 +85,10 @@ func (t *Overlaps) f1(c cell) float64 { return 2 * c.count / (t.rows[c.row] + t.
 
 // BestMatch is [Overlaps.BestMatch] of two covers.
 func BestMatch(truth, found *graph.Cover) (fromTruth, fromFound float64) {
-	t, _ := Intersect(context.Background(), truth, found) // only cancelling can fail it
+	t, err := Intersect(context.Background(), truth, found)
+	if err != nil {
+		return math.NaN(), math.NaN()
+	}
 	return t.BestMatch()
 }
 

@@ -70,6 +70,10 @@ func (f *compareFlags) run(j *job, args []string) error {
 		methods, f.options.Names = ringfinder.MethodsFor(in), nil
 	}
 	for i, m := range methods {
+		if f.options.Names != nil && f.options.Names[i] == "auto" {
+			m, _ = ringfinder.Auto(in, false)
+			f.options.Names[i] = "auto=" + m.Spec().Name
+		}
 		if methods[i] = f.input.scope.Apply(m); in.K > 0 && !m.Spec().Takes(method.K) {
 			j.warn(m.Spec().Name + " finds the number of communities itself, so it is not given -k")
 		}
@@ -117,9 +121,6 @@ func (f *compareFlags) read(j *job, paths []string) (in method.Input, path strin
 		truth, err := f.readTruth(j, in.Graph.IDs, "graph")
 		if err != nil {
 			return in, "", err
-		}
-		if f.input.labelled != nil && truth.Unassign(f.input.labelled) > 0 {
-			j.warn("the labelled nodes are taken out of the truth for every method, so that none gains by being told them")
 		}
 		f.options.Truth = truth.CoverOver(in.Graph.IDs)
 		if others := f.options.Truth.Nodes - in.Graph.Len(); others > 0 {

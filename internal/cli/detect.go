@@ -105,9 +105,12 @@ func (f *detectFlags) run(j *job, paths []string) error {
 
 // chooseMethod also says why, if it was auto's choice.
 func (f *detectFlags) chooseMethod(in method.Input) (m method.Method, why string, err error) {
-	if f.method == "auto" {
+	name := f.method
+	if options, isAuto := strings.CutPrefix(name+":", "auto:"); isAuto {
 		m, why = ringfinder.Auto(in, f.overlap)
-	} else if m, err = ringfinder.NewMethod(f.method); err != nil {
+		name = strings.TrimSuffix(m.Spec().Name+":"+options, ":")
+	}
+	if m, err = ringfinder.NewMethod(name); err != nil {
 		return nil, "", usageError{err}
 	}
 	switch spec := m.Spec(); {

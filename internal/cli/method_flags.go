@@ -17,17 +17,23 @@ type methodFlags map[string]string
 
 // add declares one flag for each option that any method has.
 func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string) (method.Method, error)) {
-	defaults := map[string][]string{}
+	defaults, helps := map[string][]string{}, map[string][]string{}
 	for _, listed := range ringfinder.Methods() {
 		m, _ := withDefaults(listed.Spec().Name) // a listed name always resolves
 		for _, o := range method.Options(m) {
 			if flags.Lookup(o.Name) == nil {
-				if flag := flags.VarPF(optionFlag{given, o}, o.Name, "", ""); o.Type() == "bool" {
+				if flag := flags.VarPF(&optionFlag{given, o}, o.Name, "", ""); o.Type() == "bool" {
 					flag.NoOptDefVal = "true"
 				}
 			}
-			defaults[o.Name] = append(defaults[o.Name], fmt.Sprintf("%s: %v", m.Spec().Name, o.Value()))
-			flags.Lookup(o.Name).Usage = fmt.Sprintf("%s (%s)", o.Help, strings.Join(defaults[o.Name], ", "))
+			flag := flags.Lookup(o.Name)
+			shared := &flag.Value.(*optionFlag).option
+			shared.Choices = slices.Compact(slices.Sorted(slices.Values(slices.Concat(shared.Choices, o.Choices))))
+			defaults[o.Name], helps[o.Name] = append(defaults[o.Name], fmt.Sprintf("%s: %v", m.Spec().Name, o.Value())), slices.Compact(append(helps[o.Name], o.Help))
+			if flag.Usage = o.Help; len(helps[o.Name]) > 1 {
+				flag.Usage = "its meaning is the method's; see 'ringfinder methods'"
+			}
+			flag.Usage += " (" + strings.Join(defaults[o.Name], ", ") + ")"
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ringfinder/ringfinder/graphio"
-	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/scope"
@@ -20,7 +19,6 @@ import (
 // inputFlags are what detect and compare give a method, and where they let it run.
 type inputFlags struct {
 	graph                         *graphFlags
-	labelled                      *ids.List // once they have been read
 	labels, initial, where, sizes string
 	k                             int
 	scope                         scope.Scope
@@ -100,6 +98,6 @@ func (f *inputFlags) readLabels(j *job, network *graphio.Network) (*method.Known
 	} else if added > 0 {
 		j.warn(fmt.Sprintf("the graph has no edge for %s of %s", words.Count(added, "node"), f.labels))
 	}
-	j.summary.Counts["labelled"], f.labelled = l.IDs.Len(), l.IDs
+	j.summary.Counts["labelled"] = l.IDs.Len()
 	return (&method.KnownLabels{Names: l.Names, Nodes: l.Nodes, Labels: l.Labels, Weights: l.Weights}).Renumbered(network.Nodes.Match(l.IDs)), nil
 }

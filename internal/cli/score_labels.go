@@ -11,6 +11,7 @@ import (
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/method/propagation"
 	"github.com/ringfinder/ringfinder/metric"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -25,6 +26,8 @@ func (s *scoring) judgeNames(truth graph.Partition, labels *ids.List) {
 	for c, label := range labelOf {
 		if name := s.found.Names.At(int32(c)); name == unreached {
 			labelOf[c] = ids.None
+		} else if name == propagation.Other && label == ids.None && labels.Len() == 2 && slices.Max(labelOf) != ids.None {
+			labelOf[c] = 1 - slices.Max(labelOf) // with one label given, the rest are the truth's second
 		} else if label != ids.None && (!table.IsNumber(name) || s.column(graphio.ProbabilityPrefix+name) != nil) {
 			labelled = true
 		}

@@ -126,3 +126,23 @@ func TestPlantedGroupsWithOrWithoutTriangles(t *testing.T) {
 		}
 	}
 }
+
+func TestAHubPastTheCapWeldsNothing(t *testing.T) {
+	var groups [][]int32
+	for u := int32(1); u < 3000; u += 5 {
+		groups = append(groups, []int32{0, u, u + 1, u + 2, u + 3, u + 4})
+	}
+	if c := communities(t, usual(), cliques(t, 3001, groups...)); c.Len() != 600 || len(c.Of(0)) != 6 {
+		t.Errorf("%d communities, the largest of %d", c.Len(), len(c.Of(0)))
+	}
+}
+
+func TestTwoAccountsOnTwoDevicesAreAGroup(t *testing.T) {
+	var pairs [][]int32
+	for u := int32(0); u < 800; u += 4 {
+		pairs = append(pairs, []int32{u, u + 2}, []int32{u, u + 3}, []int32{u + 1, u + 2}, []int32{u + 1, u + 3})
+	}
+	if c := communities(t, usual(), cliques(t, 800, pairs...)); c.Len() != 200 || len(c.Members) != 800 {
+		t.Errorf("%d communities with %d members", c.Len(), len(c.Members))
+	}
+}

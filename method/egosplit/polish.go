@@ -19,7 +19,12 @@ const (
 // group comes out as shards that share many nodes, beside triangles of chance.
 func polish(ctx context.Context, g *graph.Graph, c *graph.Cover, smallest int) (_ *graph.Cover, err error) {
 	weights := g.RelativeWeights()
-	for range polishRounds {
+	for round := range polishRounds {
+		if round == polishRounds-1 {
+			if c, err = gatherLeftovers(ctx, g, c, smallest); err != nil {
+				return nil, err
+			}
+		}
 		if c, err = absorb(ctx, c); err != nil {
 			return nil, err
 		}
@@ -31,7 +36,37 @@ func polish(ctx context.Context, g *graph.Graph, c *graph.Cover, smallest int) (
 	return c, nil
 }
 
-// absorb gives each community to the larger one, if any, that holds over half of it. c is in order of size.
+// gatherLeftovers makes a community of each small connected set of nodes that are in none, if most of
+// their edges stay among them. A ring of four can fall into two pairs, and both would be dropped.
+func gatherLeftovers(ctx context.Context, g *graph.Graph, c *graph.Cover, smallest int) (*graph.Cover, error) {
+	const largest = 50
+	p, _ := c.Partition()
+	pieces, err := g.Components(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	all, sets := &graph.Cover{Nodes: c.Nodes, Start: slices.Clone(c.Start), Members: slices.Clone(c.Members)}, pieces.Cover()
+	for k := range int32(sets.Len()) {
+		nodes, inside, arcs := sets.Of(k), 0, 0
+		if p[nodes[0]] != graph.Unassigned || len(nodes) < smallest || len(nodes) > largest {
+			continue
+		}
+		for _, u := range nodes {
+			for _, v := range g.Neighbours(u) {
+				if arcs++; pieces[v] == k {
+					inside++
+				}
+			}
+		}
+		if 2*inside > arcs {
+			all.Members = append(all.Members, nodes...)
+			all.Start = append(all.Start, int32(len(all.Members)))
+		}
+	}
+	return all.BySize(smallest), nil
+}
+
+// absorb gives each community to the larger one, if any, that holds over half of it beyond what chance gives. c is in order of size.
 func absorb(ctx context.Context, c *graph.Cover) (*graph.Cover, error) {
 	byNode, into, tallies := c.ByNode(), work.Sequence(c.Len()), newTallies(ctx, c)
 	err := work.Ranges(ctx, c.Len(), 256, func(worker, lo, hi int) {
@@ -44,10 +79,11 @@ func absorb(ctx context.Context, c *graph.Cover) (*graph.Cover, error) {
 					}
 				}
 			}
-			most := int32(len(c.Of(k)) / 2)
+			most := 0.5
 			for _, other := range t.touched {
-				if t.of[other].count > most {
-					into[k], most = other, t.of[other].count
+				chance := float64(len(c.Of(other))) / float64(c.Nodes+1)
+				if share := (float64(t.of[other].count)/float64(len(c.Of(k))) - chance) / (1 - chance); share > most {
+					into[k], most = other, share
 				}
 			}
 			t.clear()
@@ -74,13 +110,18 @@ type membership struct {
 
 // settle lets each node leave the communities to which it gives little, and join those to which it gives much.
 func settle(ctx context.Context, g *graph.Graph, weights []float32, c *graph.Cover) (*graph.Cover, error) {
-	byNode, tallies := c.ByNode(), newTallies(ctx, c)
+	byNode, tallies, shares := c.ByNode(), newTallies(ctx, c), make([]float64, c.Len())
+	for k := range shares {
+		for _, u := range c.Of(int32(k)) {
+			shares[k] += float64(len(g.Neighbours(u))) / float64(len(g.Targets))
+		}
+	}
 	lists, err := work.Gather(ctx, g.Len(), 1024, func(worker, lo, hi int) (list []membership) {
 		t := tallies.Get(worker)
 		for u := int32(lo); u < int32(hi); u++ {
-			t.addNeighbours(g, weights, u, byNode)
-			most := 0.0
-			for _, k := range t.touched {
+			degree, most := t.addNeighbours(g, weights, u, byNode), 0.0
+			for _, k := range t.touched { // less what chance gives, or a large community would snowball
+				t.of[k].weight = max(0, t.of[k].weight-degree*shares[k])
 				most = max(most, t.of[k].weight)
 			}
 			for _, k := range byNode.Of(u) {
@@ -89,7 +130,7 @@ func settle(ctx context.Context, g *graph.Graph, weights []float32, c *graph.Cov
 				}
 			}
 			for _, k := range t.touched {
-				if t.of[k].weight >= joiningShare*most && t.of[k].count >= 2 {
+				if t.of[k].weight > joiningShare*most && t.of[k].count >= 2 {
 					list = append(list, membership{u, k, false})
 				}
 			}
@@ -137,7 +178,7 @@ func (t *tally) add(k int32, w float64) {
 }
 
 // addNeighbours counts a hub for its largest communities, and for those that it shares with u.
-func (t *tally) addNeighbours(g *graph.Graph, weights []float32, u int32, byNode *graph.Cover) {
+func (t *tally) addNeighbours(g *graph.Graph, weights []float32, u int32, byNode *graph.Cover) (degree float64) {
 	for i, v := range g.Neighbours(u) {
 		w, all := 1.0, byNode.Of(v)
 		if v == u {
@@ -145,6 +186,7 @@ func (t *tally) addNeighbours(g *graph.Graph, weights []float32, u int32, byNode
 		} else if weights != nil {
 			w = float64(weights[g.Offsets[u]+int64(i)])
 		}
+		degree += w
 		few := firstFew(all)
 		for _, k := range few {
 			t.add(k, w)
@@ -158,6 +200,7 @@ func (t *tally) addNeighbours(g *graph.Graph, weights []float32, u int32, byNode
 			}
 		}
 	}
+	return degree
 }
 
 func (t *tally) clear() {

@@ -155,7 +155,7 @@ func (m *mover) sweepInBatches(team *work.Team) (gain float64) {
 				gain, moved = gain+m.commit(u, p), moved+1
 			}
 		}
-		const marksOfEach = 6
+		const marksOfEach = 8
 		n := float64(m.level.len())
 		movers, degree := float64(len(m.queue)*moved/len(batch)), float64(m.level.arcs)/n // in a whole sweep like this batch
 		m.busy = n >= cachedNodes && movers*degree >= marksOfEach*n

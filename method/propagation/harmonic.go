@@ -3,8 +3,10 @@ package propagation
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/radix"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/method"
 )
@@ -14,7 +16,7 @@ const lanes = 8
 
 type row [lanes]float64
 
-// tolerance is the most by which a settled value differs from its neighbours' mean.
+// tolerance is the most by which a settled value changes in a round, or the share of the residual that is left.
 const tolerance = 1e-9
 
 // harmonic is the system  degree(u)·x(u) = damping · Σ w(u,v)·x(v)  over the free nodes.
@@ -28,7 +30,14 @@ type harmonic struct {
 	given   []float64 // by node: the sum of its labels' weights
 
 	fixed, reached []bool
-	free           []int32 // reached, and not labelled
+	components     *graph.Cover
+	componentOf    graph.Partition
+	byLabel        radix.Groups // positions in known
+
+	// A solve covers only the components that hold its labels.
+	nodes, free []int32 // free are those that are not labelled
+	x           []row
+	scratch     [3][]row
 }
 
 func newHarmonic(ctx context.Context, g *graph.Graph, known *method.KnownLabels, damping float64) (*harmonic, error) {
@@ -39,6 +48,7 @@ func newHarmonic(ctx context.Context, g *graph.Graph, known *method.KnownLabels,
 	if err != nil {
 		return nil, err
 	}
+	h.componentOf, h.components, h.byLabel, h.x = components, components.Cover(), radix.Group(known.Labels, len(known.Names)), work.Large[row](n)
 	labelled := make([]bool, components.Count())
 	for i, u := range known.Nodes {
 		// A weight of 0 for the only label says that the node is clean.
@@ -47,9 +57,7 @@ func newHarmonic(ctx context.Context, g *graph.Graph, known *method.KnownLabels,
 		}
 	}
 	for u := range int32(n) {
-		if h.reached[u] = labelled[components[u]]; h.reached[u] && !h.fixed[u] {
-			h.free = append(h.free, u)
-		}
+		h.reached[u] = labelled[components[u]]
 		for i, v := range g.Neighbours(u) {
 			if v != u {
 				h.degrees[u] += h.weight(g.Offsets[u] + int64(i))
@@ -66,12 +74,9 @@ func (h *harmonic) weight(at int64) float64 {
 	return float64(h.weights[at])
 }
 
-// share is the i-th known label's part of its node. Among several labels, a node's parts add up to 1.
-func (h *harmonic) share(i int) float64 {
-	if total := h.given[h.known.Nodes[i]]; total > 0 && (len(h.known.Names) > 1 || total > 1) {
-		return h.known.Weight(i) / total
-	}
-	return h.known.Weight(i)
+// share is the i-th known label's part of its node. A node's parts add up to 1 at most.
+func (h *harmonic) share(i int32) float64 {
+	return h.known.Weight(int(i)) / max(1, h.given[h.known.Nodes[i]])
 }
 
 // mean is the damped mean of u's neighbours.
@@ -87,14 +92,37 @@ func (h *harmonic) mean(x []row, u int32) (mean row) {
 	return row{s * a, s * b, s * c, s * d, s * e, s * f, s * g, s * k}
 }
 
-// solve returns the values of the labels from first on.
-func (h *harmonic) solve(first int, update string, rounds int, seed uint64) (x []row, settled bool) {
-	x = work.Large[row](h.g.Len())
-	for i, label := range h.known.Labels {
-		if lane := int(label) - first; 0 <= lane && lane < lanes {
-			x[h.known.Nodes[i]][lane] += h.share(i)
+// start clears the last solve, and puts in the labels from first to before last, each in its lane.
+func (h *harmonic) start(first, last int, lane func(label int) int) {
+	for _, u := range h.nodes {
+		h.x[u] = row{}
+	}
+	var components []int32
+	for label := first; label < last; label++ {
+		for _, i := range h.byLabel.Of(label) {
+			u := h.known.Nodes[i]
+			h.x[u][lane(label)], components = h.x[u][lane(label)]+h.share(i), append(components, h.componentOf[u])
 		}
 	}
+	slices.Sort(components)
+	h.nodes = h.nodes[:0]
+	for _, c := range slices.Compact(components) {
+		h.nodes = append(h.nodes, h.components.Of(c)...)
+	}
+	h.free = slices.DeleteFunc(append(h.free[:0], h.nodes...), func(u int32) bool { return h.fixed[u] || !h.reached[u] })
+}
+
+// buffer is 0 on the fixed nodes, and left over on the free ones.
+func (h *harmonic) buffer(i int) []row {
+	if h.scratch[i] == nil {
+		h.scratch[i] = work.Large[row](len(h.x))
+	}
+	return h.scratch[i]
+}
+
+// solve fills in x on the free nodes.
+func (h *harmonic) solve(update string, rounds int, seed uint64) (settled bool) {
+	x := h.x
 	step := h.inStep(x)
 	if update == "solve" {
 		step = h.conjugate(x)
@@ -103,10 +131,10 @@ func (h *harmonic) solve(first int, update string, rounds int, seed uint64) (x [
 	}
 	for ; rounds > 0 && h.ctx.Err() == nil; rounds-- {
 		if step() <= tolerance {
-			return x, true
+			return true
 		}
 	}
-	return x, false
+	return false
 }
 
 // totals is what a loop over nodes adds up, lane by lane, and the largest change that it met.
@@ -141,11 +169,8 @@ func distance(a, b *row) (largest float64) {
 
 // inStep is Jacobi's method. Like the others, it returns a step that says how far x is from settled.
 func (h *harmonic) inStep(x []row) func() float64 {
-	var next []row
 	return func() float64 {
-		if next == nil {
-			next = work.Large[row](len(x))
-		}
+		next := h.buffer(0)
 		h.each(func(u int32, _ *totals) { next[u] = h.mean(x, u) })
 		return h.each(func(u int32, t *totals) { t.largest, x[u] = max(t.largest, distance(&x[u], &next[u])), next[u] }).largest
 	}
@@ -166,10 +191,10 @@ func (h *harmonic) inTurn(x []row, seed uint64) func() float64 {
 
 // conjugate is conjugate gradients, preconditioned by the degrees. The residual is kept already divided by them.
 func (h *harmonic) conjugate(x []row) func() float64 {
-	residual, direction, image := work.Large[row](len(x)), work.Large[row](len(x)), work.Large[row](len(x))
+	residual, direction, image := h.buffer(0), h.buffer(1), h.buffer(2)
 	measure := func(u int32, t *totals) {
 		for lane, r := range residual[u] {
-			t.sums[lane], t.largest = t.sums[lane]+h.degrees[u]*r*r, max(t.largest, math.Abs(r))
+			t.sums[lane] += h.degrees[u] * r * r
 		}
 	}
 	norms := h.each(func(u int32, t *totals) {
@@ -177,6 +202,7 @@ func (h *harmonic) conjugate(x []row) func() float64 {
 		direction[u] = residual[u]
 		measure(u, t)
 	})
+	start := norms.sums
 	ratio := func(a, b row) (r row) {
 		for lane := range lanes {
 			if b[lane] > 0 {
@@ -206,6 +232,8 @@ func (h *harmonic) conjugate(x []row) func() float64 {
 				direction[u][lane] = residual[u][lane] + share*direction[u][lane]
 			}
 		})
-		return norms.largest
+		// Against where it started: beside a heavy edge, a residual is small long before the answer is right.
+		left := ratio(norms.sums, start)
+		return math.Sqrt(slices.Max(left[:]))
 	}
 }

@@ -22,6 +22,8 @@ const (
 	oneLabelDamping = 0.85
 	// With more labels than this, only the probability of each node's own is kept.
 	mostColumns = 50
+	// Balancing scales a label by this at most: the labels given may be no sample of the population.
+	mostScale = 2
 )
 
 // Seeded spreads known labels. A labelled node keeps its labels, and every other
@@ -34,7 +36,7 @@ const (
 type Seeded struct {
 	Update     string  `option:"update" choices:"solve,async,sync" help:"how to reach the one answer: by conjugate gradients, in place, or round by round"`
 	Damping    float64 `option:"damping" max:"1" help:"chance that a walk goes on at each step; 0 is 1, or 0.85 if only one label is given"`
-	Balance    bool    `option:"balance" help:"scale the probabilities so that each label's total is in proportion to its known nodes"`
+	Balance    bool    `option:"balance" help:"scale the probabilities so that each label's total comes nearer to the share of its known nodes"`
 	Iterations int     `option:"iterations" min:"1" help:"most rounds"`
 }
 
@@ -59,8 +61,10 @@ func (*Seeded) Spec() method.Spec {
 // Run gives each node its likeliest label.
 func (s *Seeded) Run(ctx context.Context, in method.Input) (*method.Result, error) {
 	known := in.Labels
-	if slices.Contains(known.Names, Unknown) {
-		return nil, fmt.Errorf("%q is the label of nodes that no label reaches; leave those nodes out of the labels", Unknown)
+	if slices.Contains(known.Names, Unknown) || slices.Equal(known.Names, []string{Other}) {
+		return nil, fmt.Errorf("%q and %q name the nodes that get no label; use other words", Unknown, Other)
+	} else if len(known.Nodes) == 0 {
+		return nil, errors.New("no labelled node is in scope")
 	}
 	g, err := in.Graph.Undirected(ctx)
 	if err != nil {
@@ -78,15 +82,23 @@ func (s *Seeded) Run(ctx context.Context, in method.Input) (*method.Result, erro
 	if err != nil {
 		return nil, err
 	}
-	v := newVerdicts(h, known, s.Balance)
-	for first := 0; first < len(known.Names); first += lanes {
-		work.Report(ctx, "spreading labels", int64(first), int64(len(known.Names)))
-		values, settled := h.solve(first, s.Update, s.Iterations, in.Seed)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		} else if v.add(first, values); !settled && v.result.Warnings == nil {
-			v.result.Warnings = []string{fmt.Sprintf("the probabilities were still changing after %d rounds; raise --iterations, or use --update solve", s.Iterations)}
+	v, settled, count := newVerdicts(h), true, len(known.Names)
+	if s.Balance && count > 1 {
+		if h.start(0, count, func(int) int { return 0 }); damping < 1 || known.Weights != nil {
+			settled = h.solve(s.Update, s.Iterations, in.Seed)
 		}
+		v.weighLabels(damping == 1 && known.Weights == nil)
+	}
+	for first := 0; first < count && ctx.Err() == nil; first += lanes {
+		work.Report(ctx, "spreading labels", int64(first), int64(count))
+		h.start(first, min(count, first+lanes), func(label int) int { return label - first })
+		settled = h.solve(s.Update, s.Iterations, in.Seed) && settled
+		v.add(first)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if !settled {
+		v.result.Warnings = []string{fmt.Sprintf("the probabilities were still changing after %d rounds, as they do on very long chains; raise --iterations, or give a --damping below 1", s.Iterations)}
 	}
 	return v.finish(), nil
 }
@@ -95,41 +107,55 @@ func (s *Seeded) Run(ctx context.Context, in method.Input) (*method.Result, erro
 type verdicts struct {
 	*harmonic
 	result      *method.Result
-	shares      []float64 // by label: its part of what is known; nil leaves the values as they are
+	due         []float64 // by label: the sum that its values would have in proportion to its known nodes; nil leaves them as they are
 	most, total []float64 // by node
 	columns     []method.Scores
 }
 
-func newVerdicts(h *harmonic, known *method.KnownLabels, balance bool) *verdicts {
+func newVerdicts(h *harmonic) *verdicts {
 	n := h.g.Len()
-	v := &verdicts{harmonic: h, most: make([]float64, n), total: make([]float64, n),
-		result: &method.Result{Partition: work.Filled(n, graph.Unassigned), Names: slices.Clone(known.Names)}}
-	if balance && len(known.Names) > 1 {
-		v.shares = make([]float64, len(known.Names))
-		for i, label := range known.Labels {
-			v.shares[label] += h.share(i) / float64(len(known.Labels))
-		}
-	}
-	return v
+	return &verdicts{harmonic: h, most: make([]float64, n), total: make([]float64, n),
+		result: &method.Result{Partition: work.Filled(n, graph.Unassigned), Names: slices.Clone(h.known.Names)}}
 }
 
-func (v *verdicts) add(first int, values []row) {
+func (v *verdicts) mass(lane int) (sum float64) {
+	for _, u := range v.free {
+		sum += v.x[u][lane]
+	}
+	return sum
+}
+
+// weighLabels follows a solve of all the labels as one, or only its start if every value would be 1.
+func (v *verdicts) weighLabels(allOne bool) {
+	mass, total := v.mass(0), 0.0
+	if allOne {
+		mass = float64(len(v.free))
+	}
+	v.due = make([]float64, len(v.known.Names))
+	for i, u := range v.known.Nodes {
+		if share := v.share(int32(i)); v.degrees[u] > 0 {
+			v.due[v.known.Labels[i]], total = v.due[v.known.Labels[i]]+share, total+share
+		}
+	}
+	for label := range v.due {
+		v.due[label] *= mass / total
+	}
+}
+
+func (v *verdicts) add(first int) {
 	for lane, name := range v.known.Names[first:min(first+lanes, len(v.known.Names))] {
 		// The paper's class mass normalisation: a label given to hubs would otherwise win everywhere.
 		scale := 1.0
-		if mass := 0.0; v.shares != nil {
-			for _, u := range v.free {
-				mass += values[u][lane]
-			}
-			scale = v.shares[first+lane] / max(mass, 1e-12)
+		if mass := v.mass(lane); v.due != nil && mass > 0 {
+			scale = min(mostScale, max(1.0/mostScale, v.due[first+lane]/mass))
 		}
 		var column []float32
 		if len(v.known.Names) <= mostColumns {
-			column = make([]float32, len(values))
+			column = make([]float32, len(v.x))
 			v.columns = append(v.columns, method.Scores{Name: "p_" + name, Values: column})
 		}
-		for u := range values {
-			x := min(1, max(0, values[u][lane]))
+		for _, u := range v.nodes {
+			x := min(1, max(0, v.x[u][lane]))
 			if !v.fixed[u] {
 				x *= scale
 			}
@@ -149,10 +175,13 @@ func (v *verdicts) finish() *method.Result {
 	if r.Names = append(r.Names, Unknown); single {
 		r.Names, bar = append(r.Names, Other), v.bar(v.most)
 	}
+	if !single {
+		v.reachTheRest()
+	}
 	probability := make([]float32, len(r.Partition))
 	for u := range r.Partition {
 		switch {
-		case !v.reached[u] || !single && v.total[u] == 0:
+		case !v.reached[u]:
 			r.Partition[u], v.total[u] = unknown, math.NaN()
 		case single && !v.fixed[u] && (v.most[u] < bar || v.most[u] == 0) || single && v.fixed[u] && v.most[u] < 0.5:
 			r.Partition[u], v.total[u], v.most[u] = unknown+1, 1, 1-v.most[u]
@@ -170,15 +199,26 @@ func (v *verdicts) finish() *method.Result {
 	return r
 }
 
+// reachTheRest gives the nearest label, with no probability, to nodes so far from all that every value is 0.
+func (v *verdicts) reachTheRest() {
+	p := v.result.Partition
+	queue := slices.DeleteFunc(work.Sequence(len(p)), func(u int32) bool { return p[u] == graph.Unassigned })
+	for at := 0; at < len(queue); at++ {
+		for _, w := range v.g.Neighbours(queue[at]) {
+			if p[w] == graph.Unassigned {
+				p[w], queue = p[queue[at]], append(queue, w)
+			}
+		}
+	}
+}
+
 // bar is the least score that earns the only label: halfway from the mean score of the
 // others that it reaches to the median of what the labelled nodes would get from their neighbours.
 func (v *verdicts) bar(scores []float64) float64 {
 	var own []float64
-	mean := 0.0
+	mean := v.mass(0) / float64(max(1, len(v.free)))
 	for u := range int32(len(scores)) {
-		if !v.fixed[u] {
-			mean += scores[u] / float64(max(1, len(v.free)))
-		} else if v.degrees[u] > 0 && scores[u] >= 0.5 {
+		if v.fixed[u] && v.degrees[u] > 0 && scores[u] >= 0.5 {
 			sum := 0.0
 			for i, w := range v.g.Neighbours(u) {
 				if w != u {

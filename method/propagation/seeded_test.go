@@ -112,3 +112,26 @@ func TestCoraWithTwentyLabelsAClass(t *testing.T) {
 		t.Errorf("the accuracy is %v", accuracy)
 	}
 }
+
+func TestManyFraudLabelsDoNotTakeAnHonestCrowd(t *testing.T) {
+	edges, known := graph.Edges{Sources: []int32{0}, Targets: []int32{10}}, method.KnownLabels{Names: []string{"fraud", "ok"}}
+	for u := range int32(110) { // a ring of 10, all labelled, and a crowd of 100 with 4
+		for v := min(u/10, 1) * 10; v < u; v++ {
+			edges.Sources, edges.Targets = append(edges.Sources, u), append(edges.Targets, v)
+		}
+		if u < 10 || u > 105 {
+			known.Nodes, known.Labels = append(known.Nodes, u), append(known.Labels, min(u/10, 1))
+		}
+	}
+	if sizes := spread(t, *NewSeeded(), testkit.Must(graph.Build(t.Context(), 110, false, edges)), known).Partition.Sizes(); fmt.Sprint(sizes) != "[10 100]" {
+		t.Errorf("fraud and ok have %v", sizes)
+	}
+}
+
+func TestHeavyEdgesAndSoftLabelsCount(t *testing.T) {
+	g := testkit.Must(graph.Build(t.Context(), 4, false, graph.Edges{Sources: []int32{0, 1, 2}, Targets: []int32{1, 2, 3}, Weights: []float64{1, 1e10, 1}}))
+	r := spread(t, Seeded{Update: "solve"}, g, method.KnownLabels{Names: []string{"a", "b"}, Nodes: []int32{0, 3}, Labels: []int32{0, 1}, Weights: []float64{0.25, 1}})
+	if a := r.Scores[1].Values; math.Abs(float64(a[1])-0.2) > 1e-4 || math.Abs(float64(a[2])-0.2) > 1e-4 {
+		t.Errorf("p_a is %v", a)
+	}
+}
