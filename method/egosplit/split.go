@@ -72,8 +72,8 @@ func (s *splitter) splitNode(ctx context.Context, u int32, e *ego) error {
 	local = local.BySize()
 	sizes := local.Sizes()
 	for i, part := range local {
-		// Beyond the cap, nothing is known of a neighbour, and joining would weld its group to a stranger's.
-		if !joins || sizes[part] > 1 || e.place[row[i]] == 0 && row[i] != u {
+		// In a sample, a neighbour may only seem loose, and joining would weld its group to a stranger's.
+		if !joins || sizes[part] > 1 || len(row) > s.Neighbours && row[i] != u {
 			parts[i], s.counts[u] = part, max(s.counts[u], part+1)
 		}
 	}
