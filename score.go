@@ -80,9 +80,6 @@ func Score(ctx context.Context, p graph.Partition, options ScoreOptions) (Scores
 
 // ScoreCover judges communities that may overlap.
 func ScoreCover(ctx context.Context, found *graph.Cover, options ScoreOptions) (Scores, error) {
-	if len(options.Exclude) > 0 {
-		return scoreWithout(ctx, found, options)
-	}
 	s := undefinedScores()
 	m, err := measure(ctx, found, options)
 	if err != nil {
@@ -105,31 +102,14 @@ func ScoreCover(ctx context.Context, found *graph.Cover, options ScoreOptions) (
 		s.BestMatchF1 = (s.F1FromTruth + s.F1FromFound) / 2
 		s.LFKONMI, s.McDaidONMI = m.overlaps.ONMI()
 	}
+	if m.judged != found {
+		p, overlapping = m.judged.Partition()
+	}
 	truth, trueOverlapping := m.truth.Partition()
 	if s.Compared = metric.Assigned(truth[:len(p)]); overlapping+trueOverlapping > 0 {
 		return s, nil
 	}
 	err = s.comparePartitions(ctx, truth[:len(p)], p)
-	return s, err
-}
-
-// scoreWithout judges the whole against the graph, and all but the excluded nodes against the truth.
-func scoreWithout(ctx context.Context, found *graph.Cover, options ScoreOptions) (Scores, error) {
-	whole, err := ScoreCover(ctx, found, ScoreOptions{Graph: options.Graph, Resolution: options.Resolution})
-	truth, truthErr := options.truthOver(found.Nodes)
-	if err = cmp.Or(err, truthErr); err != nil || truth == nil {
-		return whole, err
-	}
-	number := work.Sequence(truth.Nodes)
-	for _, u := range options.Exclude {
-		if uint(u) >= uint(found.Nodes) {
-			return whole, fmt.Errorf("the excluded node %d is not one of the %d", u, found.Nodes)
-		}
-		number[u] = graph.Unassigned
-	}
-	s, err := ScoreCover(ctx, found.Renumbered(found.Nodes, number), ScoreOptions{TrueCover: truth.Renumbered(truth.Nodes, number)})
-	s.NodeCoverage, s.Modularity, s.ExtendedModularity, s.Coverage, s.Disconnected = whole.NodeCoverage, whole.Modularity, whole.ExtendedModularity, whole.Coverage, whole.Disconnected
-	s.Conductance, s.VolumeConductance, s.PooledConductance = whole.Conductance, whole.VolumeConductance, whole.PooledConductance
 	return s, err
 }
 
@@ -179,14 +159,16 @@ func ScoreCommunities(ctx context.Context, found *graph.Cover, options ScoreOpti
 
 // measures are what scores are read from. Each is nil if its input is.
 type measures struct {
-	structure *metric.Structure
-	truth     *graph.Cover
-	overlaps  *metric.Overlaps
+	structure     *metric.Structure
+	truth, judged *graph.Cover // the true and the found communities, without the excluded nodes
+	overlaps      *metric.Overlaps
 }
 
 func measure(ctx context.Context, found *graph.Cover, options ScoreOptions) (m measures, err error) {
 	if m.truth, err = options.truthOver(found.Nodes); err == nil && m.truth != nil {
-		m.overlaps, err = metric.Intersect(ctx, m.truth, found)
+		if m.truth, m.judged, err = without(options.Exclude, m.truth, found); err == nil {
+			m.overlaps, err = metric.Intersect(ctx, m.truth, m.judged)
+		}
 	}
 	if g := options.Graph; err == nil && g != nil {
 		if found.Nodes != g.Len() {
@@ -195,6 +177,21 @@ func measure(ctx context.Context, found *graph.Cover, options ScoreOptions) (m m
 		m.structure, err = metric.MeasureCover(ctx, g, found)
 	}
 	return m, err
+}
+
+// without takes the nodes out of both covers. Nodes and communities keep their numbers.
+func without(nodes []int32, truth, found *graph.Cover) (_, _ *graph.Cover, err error) {
+	if len(nodes) == 0 {
+		return truth, found, nil
+	}
+	number := work.Sequence(truth.Nodes)
+	for _, u := range nodes {
+		if uint(u) >= uint(found.Nodes) {
+			return nil, nil, fmt.Errorf("the excluded node %d is not one of the %d", u, found.Nodes)
+		}
+		number[u] = graph.Unassigned
+	}
+	return truth.Renumbered(truth.Nodes, number), found.Renumbered(found.Nodes, number), nil
 }
 
 // truthOver returns the truth in whichever form it was given, or nil.

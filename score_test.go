@@ -79,3 +79,14 @@ func TestScoreRefusesAndStops(t *testing.T) {
 		t.Errorf("cancelled, it returned %v", err)
 	}
 }
+
+func TestExcludedNodesCountInNoScoreAgainstTheTruth(t *testing.T) {
+	found := graph.Partition{0, 0, 0, 1, 1}.Cover()
+	options := ringfinder.ScoreOptions{Truth: graph.Partition{0, 0, 1, 1, 1}, Exclude: []int32{2}}
+	if s := testkit.Must(ringfinder.ScoreCover(t.Context(), found, options)); s.Compared != 4 || s.ACC != 1 || s.BestMatchF1 != 1 || s.NodeCoverage != 1 {
+		t.Errorf("overall: %+v", s)
+	}
+	if each := testkit.Must(ringfinder.ScoreCommunities(t.Context(), found, options)); each[0].Size != 3 || each[0].F1 != 1 || each[1].F1 != 1 {
+		t.Errorf("by community: %+v", each)
+	}
+}
