@@ -16,15 +16,12 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-// unreached is the community of the nodes that no label has reached.
-const unreached = "unknown"
-
 // judgeNames shows the accuracy, if the communities are named by the truth's labels.
 // Two files may use the same numbers by chance, so those count only beside their probabilities.
 func (s *scoring) judgeNames(truth graph.Partition, labels *ids.List) {
 	labelOf, labelled := labels.Match(s.found.Names), false
 	for c, label := range labelOf {
-		if name := s.found.Names.At(int32(c)); name == unreached {
+		if name := s.found.Names.At(int32(c)); name == propagation.Unknown {
 			labelOf[c] = ids.None
 		} else if name == propagation.Other && label == ids.None && labels.Len() == 2 && slices.Max(labelOf) != ids.None {
 			labelOf[c] = 1 - slices.Max(labelOf) // with one label given, the rest are the truth's second

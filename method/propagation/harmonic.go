@@ -122,12 +122,14 @@ func (h *harmonic) buffer(i int) []row {
 
 // solve fills in x on the free nodes.
 func (h *harmonic) solve(update string, rounds int, seed uint64) (settled bool) {
-	x := h.x
-	step := h.inStep(x)
-	if update == "solve" {
-		step = h.conjugate(x)
-	} else if update == "async" {
-		step = h.inTurn(x, seed)
+	var step func() float64
+	switch update {
+	case "solve":
+		step = h.conjugate(h.x)
+	case "async":
+		step = h.inTurn(h.x, seed)
+	default:
+		step = h.inStep(h.x)
 	}
 	for ; rounds > 0 && h.ctx.Err() == nil; rounds-- {
 		if step() <= tolerance {
@@ -178,7 +180,7 @@ func (h *harmonic) inStep(x []row) func() float64 {
 
 // inTurn is Gauss and Seidel's, in a fresh random order each round.
 func (h *harmonic) inTurn(x []row, seed uint64) func() float64 {
-	order, random := append([]int32(nil), h.free...), work.Stream(seed)
+	order, random := slices.Clone(h.free), work.Stream(seed)
 	return func() (largest float64) {
 		random.Shuffle(order)
 		for _, u := range order {

@@ -84,10 +84,12 @@ func (s *Seeded) Run(ctx context.Context, in method.Input) (*method.Result, erro
 	}
 	v, settled, count := newVerdicts(h), true, len(known.Names)
 	if s.Balance && count > 1 {
-		if h.start(0, count, func(int) int { return 0 }); damping < 1 || known.Weights != nil {
+		h.start(0, count, func(int) int { return 0 })
+		allOne := damping == 1 && known.Weights == nil
+		if !allOne {
 			settled = h.solve(s.Update, s.Iterations, in.Seed)
 		}
-		v.weighLabels(damping == 1 && known.Weights == nil)
+		v.weighLabels(allOne)
 	}
 	for first := 0; first < count && ctx.Err() == nil; first += lanes {
 		work.Report(ctx, "spreading labels", int64(first), int64(count))
@@ -173,9 +175,8 @@ func (v *verdicts) finish() *method.Result {
 	r, single := v.result, len(v.known.Names) == 1
 	unknown, bar := int32(len(r.Names)), 0.0
 	if r.Names = append(r.Names, Unknown); single {
-		r.Names, bar = append(r.Names, Other), v.bar(v.most)
-	}
-	if !single {
+		r.Names, bar = append(r.Names, Other), v.bar()
+	} else {
 		v.reachTheRest()
 	}
 	probability := make([]float32, len(r.Partition))
@@ -214,18 +215,12 @@ func (v *verdicts) reachTheRest() {
 
 // bar is the least score that earns the only label: halfway from the mean score of the
 // others that it reaches to the median of what the labelled nodes would get from their neighbours.
-func (v *verdicts) bar(scores []float64) float64 {
+func (v *verdicts) bar() float64 {
 	var own []float64
 	mean := v.mass(0) / float64(max(1, len(v.free)))
-	for u := range int32(len(scores)) {
-		if v.fixed[u] && v.degrees[u] > 0 && scores[u] >= 0.5 {
-			sum := 0.0
-			for i, w := range v.g.Neighbours(u) {
-				if w != u {
-					sum += v.weight(v.g.Offsets[u]+int64(i)) * scores[w]
-				}
-			}
-			own = append(own, v.damping*sum/v.degrees[u])
+	for u := range int32(len(v.most)) {
+		if v.fixed[u] && v.degrees[u] > 0 && v.most[u] >= 0.5 {
+			own = append(own, v.mean(v.x, u)[0])
 		}
 	}
 	if slices.Sort(own); len(own) == 0 {
