@@ -13,11 +13,17 @@ import (
 // A package may import only from the layers below its own.
 var layers = [][]string{
 	{"internal/work", "internal/sorted", "internal/atomicfile", "internal/xmlscan", "internal/database"},
-	{"internal/radix", "internal/testkit"},
+	{"internal/radix", "internal/testkit", "internal/kernel"},
 	{"ids", "table", "internal/testkit/testdb"},
 	{"graph", "feature", "internal/words"},
+	{"internal/linalg"},
+	{"internal/nearest"},
+	{"internal/encode"},
+	{"similarity"},
 	{"graphio", "event", "metric", "generate", "method"},
 	{"method/components", "method/propagation", "method/egosplit", "method/scope", "method/modularity", "method/dense", "bench/recipe"},
+	{"method/spectral", "method/walk", "method/kmeans", "method/factor", "method/affiliation"},
+	{"method/multiview"},
 	{"link"},
 	{"pattern"},
 	{"ring"},

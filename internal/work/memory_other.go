@@ -3,3 +3,5 @@
 package work
 
 func adviseHugePages([]byte) {}
+
+func totalMemory() float64 { return assumedMemory }

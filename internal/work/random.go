@@ -37,3 +37,6 @@ func (r *Random) Shuffle(items []int32) {
 		items[i], items[j] = items[j], items[i]
 	}
 }
+
+// Float returns a number from 0 up to 1.
+func (r *Random) Float() float64 { return float64(r.Uint64()>>11) / (1 << 53) }
