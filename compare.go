@@ -76,7 +76,7 @@ func MethodsFor(in method.Input) []method.Method {
 func Compare(ctx context.Context, methods []method.Method, in method.Input, options CompareOptions) (*Comparison, error) {
 	switch {
 	case in.Graph == nil:
-		return nil, errors.New("a comparison needs a graph")
+		return nil, errors.New("a comparison needs a graph, which Input.Derive makes of features")
 	case options.Seeds < 1:
 		return nil, fmt.Errorf("a comparison needs 1 seed or more, not %d", options.Seeds)
 	case options.Names != nil && len(options.Names) != len(methods):
@@ -121,14 +121,14 @@ func Compare(ctx context.Context, methods []method.Method, in method.Input, opti
 }
 
 func declaredPart(in method.Input, spec method.Spec) method.Input {
-	own := method.Input{Graph: in.Graph, Seed: in.Seed}
+	own := method.Input{Graph: in.Graph, Views: in.Views, Derived: in.Derived, Similarity: in.Similarity, Seed: in.Seed}
 	for _, need := range slices.Concat(spec.Needs, spec.Uses) {
 		switch need {
 		case method.Initial:
 			own.Initial = in.Initial
 		case method.Labels:
 			own.Labels = in.Labels
-		case method.Features:
+		case method.Features, method.Views:
 			own.Features = in.Features
 		case method.K:
 			own.K = in.K

@@ -5,13 +5,41 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/method"
 )
 
 // Detect runs a community method, after checking its options and its input.
+// Given only features, a method that needs a graph runs on their similarity graph.
 func Detect(ctx context.Context, m method.Method, in method.Input) (*method.Result, error) {
+	return runChecked(ctx, m, in, m.Run)
+}
+
+// Embed gives a vector for each node, in the result's Vectors, by a method that is a method.Embedder.
+func Embed(ctx context.Context, m method.Method, in method.Input) (*method.Result, error) {
+	if err := CanEmbed(m); err != nil {
+		return nil, err
+	}
+	return runChecked(ctx, m, in, m.(method.Embedder).Embed)
+}
+
+// CanEmbed reports why Embed would refuse m, or nil.
+func CanEmbed(m method.Method) error {
+	if _, ok := m.(method.Embedder); ok {
+		return nil
+	}
+	var names []string
+	for _, other := range Methods() {
+		if _, ok := other.(method.Embedder); ok {
+			names = append(names, other.Spec().Name)
+		}
+	}
+	return fmt.Errorf("%s gives no vectors; use %s", m.Spec().Name, strings.Join(names, ", "))
+}
+
+func runChecked(ctx context.Context, m method.Method, in method.Input, run func(context.Context, method.Input) (*method.Result, error)) (result *method.Result, err error) {
 	if err := method.Check(m); err != nil {
 		return nil, err
 	}
@@ -23,14 +51,31 @@ func Detect(ctx context.Context, m method.Method, in method.Input) (*method.Resu
 		}
 	}
 	for _, need := range given {
-		if !spec.Takes(need) && need != method.Features { // these may be there only to be passed on
+		// Features may be there only to be passed on, or to become the graph.
+		if !spec.Takes(need) && !slices.Contains([]method.Need{method.Graph, method.Views, method.Features}, need) {
 			return nil, fmt.Errorf("%s cannot use %s", spec.Name, need)
 		}
+	}
+	if in.Graph == nil {
+		in.Nodes = in.IDs()
 	}
 	if err := checkInput(in); err != nil {
 		return nil, err
 	}
-	return m.Run(ctx, in)
+	var remarks method.Remarks
+	if spec.Takes(method.Graph) {
+		if in, remarks, err = in.Derive(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if result, err = run(ctx, in); err != nil {
+		return nil, err
+	}
+	remarks.Add(result.Remarks)
+	if result.Remarks = remarks; in.Derived && result.Graph == nil {
+		result.Graph = in.Graph
+	}
+	return result, nil
 }
 
 func withArticle(need method.Need) string {
@@ -41,9 +86,17 @@ func withArticle(need method.Need) string {
 }
 
 func checkInput(in method.Input) error {
-	n := in.Graph.Len()
-	if in.K < 0 || in.K > n {
+	n := in.Len()
+	switch {
+	case in.K < 0 || in.K > n:
 		return fmt.Errorf("%d nodes cannot make %d communities", n, in.K)
+	case in.Views != nil && in.Graph == nil || slices.ContainsFunc(in.Views, func(g *graph.Graph) bool { return g.Len() != n }):
+		return errors.New("views must have the nodes of the graph, which graph.Fuse makes of them")
+	case in.Features != nil && in.IDs() == nil:
+		return errors.New("features are matched by id, and the graph has no ids")
+	}
+	if err := in.SimilarityOptions().Validate(); err != nil {
+		return err
 	}
 	if k := in.Labels; k != nil {
 		ok := len(k.Nodes) > 0 && len(k.Labels) == len(k.Nodes) && (k.Weights == nil || len(k.Weights) == len(k.Nodes))

@@ -13,6 +13,8 @@ type Cover struct {
 	Nodes   int     // how many there are, in a community or not
 	Start   []int32 // community c is Members[Start[c]:Start[c+1]], in increasing order
 	Members []int32
+	// Strengths is nil, or beside Members how strongly each belongs. ByNode and BySize keep it.
+	Strengths []float32
 }
 
 // NewCover puts nodes[i] in communities[i], one of count. Repeats count once, and a negative community not at all.
@@ -34,7 +36,7 @@ func NewCover(n, count int, nodes, communities []int32) *Cover {
 // Cover lists the communities of p under the same numbers.
 func (p Partition) Cover() *Cover {
 	grouped := radix.Group(p, p.Count())
-	return &Cover{len(p), grouped.Start, grouped.Items}
+	return &Cover{Nodes: len(p), Start: grouped.Start, Members: grouped.Items}
 }
 
 // Len is the number of communities.
@@ -52,10 +54,13 @@ func (c *Cover) ByNode() *Cover {
 		}
 	}
 	grouped := radix.Group(c.Members, c.Nodes)
+	turned := &Cover{Nodes: c.Len(), Start: grouped.Start, Members: grouped.Items}
 	for i, at := range grouped.Items {
-		grouped.Items[i] = communities[at]
+		if turned.Members[i] = communities[at]; c.Strengths != nil {
+			turned.Strengths = append(turned.Strengths, c.Strengths[at])
+		}
 	}
-	return &Cover{c.Len(), grouped.Start, grouped.Items}
+	return turned
 }
 
 // Partition puts each node in the first of its communities. It also counts the nodes that have more than one.
@@ -85,7 +90,9 @@ func (c *Cover) BySize(least int) *Cover {
 	})
 	sorted := &Cover{Nodes: c.Nodes, Start: []int32{0}}
 	for _, k := range slices.CompactFunc(order, func(a, b int32) bool { return slices.Equal(c.Of(a), c.Of(b)) }) {
-		sorted.Members = append(sorted.Members, c.Of(k)...)
+		if sorted.Members = append(sorted.Members, c.Of(k)...); c.Strengths != nil {
+			sorted.Strengths = append(sorted.Strengths, c.Strengths[c.Start[k]:c.Start[k+1]]...)
+		}
 		sorted.Start = append(sorted.Start, int32(len(sorted.Members)))
 	}
 	return sorted

@@ -34,7 +34,8 @@ type Network struct {
 	Attributes []Attribute
 	Notes      []string // what was assumed
 
-	negative *table.Error // the first negative weight
+	negative   *table.Error // the first negative weight
+	viewStarts []int        // where in Edges each joined network but the first starts
 }
 
 // Attribute is a property of the nodes, as text.
@@ -121,19 +122,6 @@ func (n *Network) orient(directed bool, options Options) {
 	if n.Directed = options.Directed || directed && !options.Undirected; n.Directed && !options.Directed {
 		n.note("the file says that its edges are directed; --undirected overrules it")
 	}
-}
-
-// Graph adds up repeated edges. It fails if a weight is negative.
-func (n *Network) Graph(ctx context.Context) (*graph.Graph, error) {
-	if n.negative != nil {
-		return nil, n.negative
-	}
-	g, err := graph.Build(ctx, n.Nodes.Len(), n.Directed, n.Edges...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", n.Path, err)
-	}
-	g.IDs = n.Nodes
-	return g, nil
 }
 
 // Totals counts the edges as stored, and adds up their weights.

@@ -2,6 +2,7 @@ package graphio
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -29,20 +30,27 @@ func communityColumn(name string, communities []int32) table.Column {
 }
 
 // CoverSheet is node,community with a row for each community of a node, or one with an empty cell if it has none.
+// Any strengths follow.
 func CoverSheet(nodes *ids.List, c *graph.Cover) table.Sheet {
 	var members, communities []int32
+	var strengths []float32
 	byNode := c.ByNode()
 	for u := range int32(c.Nodes) {
 		own := byNode.Of(u)
 		if len(own) == 0 {
-			own = []int32{graph.Unassigned}
+			own, strengths = []int32{graph.Unassigned}, append(strengths, float32(math.NaN()))
+		} else if c.Strengths != nil {
+			strengths = append(strengths, byNode.Strengths[byNode.Start[u]:byNode.Start[u+1]]...)
 		}
 		for _, community := range own {
 			members, communities = append(members, u), append(communities, community)
 		}
 	}
-	return table.Sheet{Rows: len(members), Columns: []table.Column{
-		table.Bytes("node", func(row int) []byte { return nodes.Bytes(members[row]) }), communityColumn("community", communities)}}
+	columns := []table.Column{table.Bytes("node", func(row int) []byte { return nodes.Bytes(members[row]) }), communityColumn("community", communities)}
+	if c.Strengths != nil {
+		columns = append(columns, ScoreColumn("strength", strengths))
+	}
+	return table.Sheet{Rows: len(members), Columns: columns}
 }
 
 // CoverColumn lists all the communities of each node in one cell, as in "0 4".

@@ -1,48 +1,52 @@
 package graphio
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/ringfinder/ringfinder/graph"
-	"github.com/ringfinder/ringfinder/internal/work"
 )
 
-// Fuse makes one network of several views of the same nodes, and uses them up. Each view's
-// weights are scaled to the mean of their totals, so that none wins by its unit or its size.
-func Fuse(ctx context.Context, views ...*Network) (*Network, error) {
-	fused := views[0]
-	if len(views) == 1 {
-		return fused, nil
+// Join makes one network of several views of the same nodes, and uses them up. It is directed only if all are.
+func Join(ctx context.Context, views ...*Network) (*Network, error) {
+	all := views[0]
+	for _, view := range views[1:] {
+		if err := all.AddNodes(ctx, view.Nodes); err != nil {
+			return nil, err
+		}
 	}
 	for _, view := range views[1:] {
-		if err := fused.AddNodes(ctx, view.Nodes); err != nil {
+		if err := view.AddNodes(ctx, all.Nodes); err != nil {
 			return nil, err
 		}
+		all.viewStarts, all.Edges = append(all.viewStarts, len(all.Edges)), append(all.Edges, view.Edges...)
+		all.Directed, all.negative = all.Directed && view.Directed, cmp.Or(all.negative, view.negative)
 	}
-	var edges []graph.Edges
-	totals, mean, directed := make([]float64, len(views)), 0.0, true
-	for i, view := range views {
-		_, _, totals[i], _ = view.Totals()
-		mean, directed = mean+totals[i]/float64(len(views)), directed && view.Directed
+	return all, nil
+}
+
+// Views gives a graph for each network that was joined, in which repeated edges add up. It fails if a weight is negative.
+func (n *Network) Views(ctx context.Context) (views []*graph.Graph, err error) {
+	if n.negative != nil {
+		return nil, n.negative
 	}
-	for i, view := range views {
-		if view.negative != nil {
-			return nil, view.negative
-		} else if err := view.AddNodes(ctx, fused.Nodes); err != nil {
-			return nil, err
+	start := 0
+	for _, end := range append(n.viewStarts, len(n.Edges)) {
+		g, err := graph.Build(ctx, n.Nodes.Len(), n.Directed, n.Edges[start:end]...)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", n.Path, err)
 		}
-		for _, list := range view.Edges {
-			if list.Weights == nil {
-				list.Weights = work.Filled(len(list.Sources), 1.0)
-			}
-			for e, w := range list.Weights {
-				if w > 0 {
-					list.Weights[e] = w / totals[i] * mean
-				}
-			}
-			edges = append(edges, list)
-		}
+		g.IDs, start, views = n.Nodes, end, append(views, g)
 	}
-	fused.Edges, fused.Directed = edges, directed
-	return fused, nil
+	return views, nil
+}
+
+// Graph is the network's one view, or several as graph.Fuse adds them up.
+func (n *Network) Graph(ctx context.Context) (*graph.Graph, error) {
+	views, err := n.Views(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return graph.Fuse(ctx, views...)
 }

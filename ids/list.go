@@ -150,3 +150,25 @@ func (l *List) sortByKeys(keys []uint64, numbers []int32, depth int) {
 		l.sortByKeys(keys[lo:hi], tied, depth+8)
 	}
 }
+
+// Union lists the ids of both lists, which must be in Natural order, in that order.
+func (l *List) Union(other *List) *List {
+	if l.Len() == 0 {
+		return other
+	} else if !slices.Contains(l.Match(other), None) {
+		return l
+	}
+	all, j := &List{}, int32(0)
+	for i := range int32(l.Len()) {
+		for ; int(j) < other.Len() && Compare(other.Bytes(j), l.Bytes(i)) <= 0; j++ {
+			if !bytes.Equal(other.Bytes(j), l.Bytes(i)) {
+				all.Append(other.Bytes(j))
+			}
+		}
+		all.Append(l.Bytes(i))
+	}
+	for ; int(j) < other.Len(); j++ {
+		all.Append(other.Bytes(j))
+	}
+	return all
+}

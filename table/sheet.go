@@ -23,6 +23,7 @@ type Column struct {
 	text    func(dst []byte, row int) []byte
 	integer func(row int) int
 	real    func(row int) float64
+	single  bool // its numbers have 32 bits
 }
 
 // Kind is what a Column holds.
@@ -53,6 +54,11 @@ func Int(name string, cell func(row int) int) Column { return Column{Name: name,
 
 // Float is a column of finite numbers; NaN leaves the cell empty.
 func Float(name string, cell func(row int) float64) Column { return Column{Name: name, real: cell} }
+
+// Float32 is Float for numbers of 32 bits, which as text have no more digits than that takes.
+func Float32(name string, cell func(row int) float32) Column {
+	return Column{Name: name, real: func(row int) float64 { return float64(cell(row)) }, single: true}
+}
 
 // Parsed is a column of the given kind whose cells are at hand as text. One that is no number is left empty.
 func Parsed(name string, kind Kind, cell func(row int) string) Column {
@@ -88,6 +94,10 @@ func (c *Column) Kind() Kind {
 
 // Append appends a cell as text, and nothing for an empty one.
 func (c *Column) Append(dst []byte, row int) []byte {
+	bits := 64
+	if c.single {
+		bits = 32
+	}
 	if c.text != nil {
 		return c.text(dst, row)
 	} else if c.integer != nil {
@@ -95,9 +105,9 @@ func (c *Column) Append(dst []byte, row int) []byte {
 			return strconv.AppendInt(dst, int64(n), 10)
 		}
 	} else if x := c.real(row); math.Abs(x) >= 1e21 || x != 0 && math.Abs(x) < 1e-9 {
-		return strconv.AppendFloat(dst, x, 'e', -1, 64)
+		return strconv.AppendFloat(dst, x, 'e', -1, bits)
 	} else if !math.IsNaN(x) {
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+		return strconv.AppendFloat(dst, x, 'f', -1, bits)
 	}
 	return dst
 }

@@ -58,7 +58,7 @@ func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _
 		}
 		j.warn(graphs[i].Notes...)
 	}
-	if n, err = graphio.Fuse(j.ctx, graphs...); err != nil {
+	if n, err = graphio.Join(j.ctx, graphs...); err != nil {
 		return nil, nil, err
 	} else if len(paths) > 1 {
 		j.warn(fmt.Sprintf("the %d graphs are views of the same nodes; each was scaled to the same total weight, and they were added up", len(paths)))

@@ -49,6 +49,16 @@ func (l *Lists) Of(i int32) []Neighbour {
 	return own
 }
 
+// Distinct is the number of different points.
+func (l *Lists) Distinct() (count int) {
+	for i, first := range l.First {
+		if int(first) == i {
+			count++
+		}
+	}
+	return count
+}
+
 // offer puts a neighbour in its place, if it has one, and returns the point's new bar.
 func (l *Lists) offer(i int32, n Neighbour) float32 {
 	own := l.places(i)
@@ -136,7 +146,7 @@ func copies(ctx context.Context, points Points) (first, distinct []int32, err er
 	hashes, order, seed := make([]uint64, n), work.Sequence(n), maphash.MakeSeed()
 	err = work.Ranges(ctx, n, 4096, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			if hashes[i] = hashOf(seed, points.stored(i)); points.Sparse != nil {
+			if hashes[i] = hashOf(seed, points.Stored(i)); points.Sparse != nil {
 				index, _ := points.Sparse.Row(i)
 				hashes[i] = 3*hashes[i] + hashOf(seed, index)
 			}

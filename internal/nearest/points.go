@@ -74,7 +74,7 @@ func (p Points) Squared(i, j int32) float32 {
 
 // SquaredLength is the squared distance of a point from the origin.
 func (p Points) SquaredLength(i int) (sum float64) {
-	for _, x := range p.stored(i) {
+	for _, x := range p.Stored(i) {
 		sum += float64(x) * float64(x)
 	}
 	if p.Means != nil {
@@ -83,7 +83,8 @@ func (p Points) SquaredLength(i int) (sum float64) {
 	return max(0, sum)
 }
 
-func (p Points) stored(i int) []float32 {
+// Stored is the values of a point: all, or those that a sparse one has.
+func (p Points) Stored(i int) []float32 {
 	if p.Dense != nil {
 		return p.Dense.Row(i)
 	}

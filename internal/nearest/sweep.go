@@ -24,7 +24,7 @@ func newSweep(ctx context.Context, points Points, bar float32) *sweep {
 	s.scratch = work.NewPerWorker(ctx, func() *[]float32 { return new(make([]float32, s.dimensions*panelSize)) })
 	// Rounding cannot take more than this share of the halves from a distance, so no pair is missed.
 	for i := range s.n {
-		terms := len(s.stored(i))
+		terms := len(s.Stored(i))
 		slack := float32(terms+16) * 0x1p-22 * s.halves[i]
 		if s.means != nil {
 			slack += float32(terms+16) * 0x1p-22 * float32(s.dimensions) * s.means[i] * s.means[i]

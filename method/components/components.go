@@ -18,12 +18,13 @@ func New() *Components { return &Components{} }
 // Spec declares the method.
 func (*Components) Spec() method.Spec {
 	return method.Spec{
-		Name:  "components",
-		What:  "Connected components, ignoring direction.",
-		When:  "Every edge is certain, or as a baseline. One stray edge welds two groups.",
-		Cost:  "O(edges) time; O(nodes) memory",
-		Needs: []method.Need{method.Graph},
-		Gives: method.Partition,
+		Name:      "components",
+		What:      "Connected components, ignoring direction.",
+		When:      "Every edge is certain, or as a baseline. One stray edge welds two groups.",
+		Cost:      "O(edges) time; O(nodes) memory",
+		Needs:     []method.Need{method.Graph},
+		Gives:     method.Partition,
+		Connected: true,
 	}
 }
 

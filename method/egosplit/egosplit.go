@@ -71,7 +71,7 @@ func (e *EgoSplit) Run(ctx context.Context, in method.Input) (*method.Result, er
 	if err != nil {
 		return nil, err
 	}
-	result := &method.Result{Warnings: found.Warnings}
+	result := &method.Result{Remarks: method.Remarks{Warnings: found.Warnings}}
 	result.Cover = graph.NewCover(g.Len(), found.Partition.Count(), owners, found.Partition).BySize(e.Smallest)
 	if e.Polish {
 		if result.Cover, err = polish(ctx, g, result.Cover, e.Smallest); err != nil {

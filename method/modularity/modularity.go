@@ -29,11 +29,12 @@ func (o *Options) TuneForEvidence() { o.Objective, o.Resolution = "cpm", 0.2 }
 func spec(name, what, when, paper string) method.Spec {
 	return method.Spec{
 		Name: name, What: what, When: when, Paper: paper,
-		Cost:   "O(edges) time a sweep; O(nodes + edges) memory",
-		Needs:  []method.Need{method.Graph},
-		Uses:   []method.Need{method.Weights, method.Direction, method.Initial, method.K},
-		Gives:  method.Partition,
-		Splits: true,
+		Cost:      "O(edges) time a sweep; O(nodes + edges) memory",
+		Needs:     []method.Need{method.Graph},
+		Uses:      []method.Need{method.Weights, method.Direction, method.Initial, method.K},
+		Gives:     method.Partition,
+		Splits:    true,
+		Connected: true,
 	}
 }
 

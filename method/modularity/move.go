@@ -207,10 +207,12 @@ func (m *mover) choose(u int32, rivals []rival) proposal {
 	own, self, room := m.community[u], m.level.mass[u], m.maxSize-m.level.count[u]
 	p := proposal{target: stay, from: rivals[0].weight}
 	best := p.from - m.rate*self.against(m.held[own].minus(self))
-	if best < 0 && m.size[own] > m.level.count[u] {
-		p.target = leave
+	if !m.keepsCount {
+		if best < 0 && m.size[own] > m.level.count[u] {
+			p.target = leave
+		}
+		best = max(best, 0)
 	}
-	best = max(best, 0)
 	for _, r := range rivals[1:] {
 		// The penalty is never negative, so most communities lose before it is looked up.
 		if r.weight > best {
@@ -229,7 +231,7 @@ func (m *mover) commit(u int32, p proposal) float64 {
 	possible := m.size[own] > count
 	if p.target != leave {
 		gain -= m.rate * self.against(m.held[p.target])
-		possible = m.size[p.target] <= m.maxSize-count
+		possible = m.size[p.target] <= m.maxSize-count && (possible || !m.keepsCount)
 	}
 	if !possible || !(gain > moveMargin*(p.to+p.from)) {
 		m.marks[u] |= revisit

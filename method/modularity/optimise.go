@@ -23,17 +23,18 @@ const (
 
 // optimiser is the state that lasts for a whole run.
 type optimiser struct {
-	ctx     context.Context
-	options Options
-	refines bool // Leiden, not Louvain
-	seed    uint64
-	draws   uint64 // random streams handed out
-	total   float64
-	rate    float64
-	maxSize int32
-	workers *work.PerWorker[workspace]
-	mover   mover
-	rows    [2]rowBuffer // merged levels take turns in these
+	ctx        context.Context
+	options    Options
+	refines    bool // Leiden, not Louvain
+	keepsCount bool // no move makes or empties a community
+	seed       uint64
+	draws      uint64 // random streams handed out
+	total      float64
+	rate       float64
+	maxSize    int32
+	workers    *work.PerWorker[workspace]
+	mover      mover
+	rows       [2]rowBuffer // merged levels take turns in these
 }
 
 // workspace is one thread's scratch.

@@ -31,15 +31,16 @@ func NewLPA() *LPA { return &LPA{Update: "async", Guard: true} }
 // Spec declares the method.
 func (*LPA) Spec() method.Spec {
 	return method.Spec{
-		Name:   "lpa",
-		What:   "Connected communities by label propagation: each node takes its neighbours' commonest label.",
-		When:   "The graph is very large and its groups are clear. It has no resolution limit, but varies more with the seed.",
-		Paper:  "Raghavan, Albert and Kumara (2007), doi:10.1103/PhysRevE.76.036106",
-		Cost:   "O(edges) time a round; O(nodes) memory",
-		Needs:  []method.Need{method.Graph},
-		Uses:   []method.Need{method.Weights, method.Initial},
-		Gives:  method.Partition,
-		Splits: true,
+		Name:      "lpa",
+		What:      "Connected communities by label propagation: each node takes its neighbours' commonest label.",
+		When:      "The graph is very large and its groups are clear. It has no resolution limit, but varies more with the seed.",
+		Paper:     "Raghavan, Albert and Kumara (2007), doi:10.1103/PhysRevE.76.036106",
+		Cost:      "O(edges) time a round; O(nodes) memory",
+		Needs:     []method.Need{method.Graph},
+		Uses:      []method.Need{method.Weights, method.Initial},
+		Gives:     method.Partition,
+		Connected: true,
+		Splits:    true,
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
@@ -82,6 +81,10 @@ func (s *Scoped) choose(ctx context.Context, in method.Input) (graph.Partition, 
 }
 
 func (s *Scoped) runOnPieces(ctx context.Context, in method.Input) (*method.Result, error) {
+	in, remarks, err := in.Derive(ctx)
+	if err != nil {
+		return nil, err
+	}
 	pieceOf, err := s.choose(ctx, in)
 	if err != nil {
 		return nil, err
@@ -94,7 +97,7 @@ func (s *Scoped) runOnPieces(ctx context.Context, in method.Input) (*method.Resu
 	}
 	results, failures := make([]*method.Result, pieces.Len()), make([]error, pieces.Len())
 	run := func(ctx context.Context, piece int) {
-		results[piece], failures[piece] = s.Method.Run(ctx, within(in, pieces.Of(int32(piece)), place))
+		results[piece], failures[piece] = s.Method.Run(ctx, within(in, pieces.Of(int32(piece)), place, in.Features != nil || s.Spec().Takes(method.Saved)))
 	}
 	// The large ones take all threads in turn, and the small ones a thread each.
 	const large = 20_000
@@ -108,15 +111,23 @@ func (s *Scoped) runOnPieces(ctx context.Context, in method.Input) (*method.Resu
 	} else if at := slices.IndexFunc(failures, func(err error) bool { return err != nil }); at >= 0 {
 		return nil, failures[at]
 	}
-	return join(pieces, results), nil
+	all := join(pieces, results)
+	if all.Add(remarks); in.Derived {
+		all.Graph = in.Graph
+	}
+	return all, nil
 }
 
 // within is the input as it concerns some whole components.
-func within(in method.Input, nodes, place []int32) method.Input {
+func within(in method.Input, nodes, place []int32, withIDs bool) method.Input {
 	own := in
-	own.Graph, own.K = in.Graph.Induced(nodes, func(u int32) int32 { return place[u] }), min(in.K, len(nodes))
-	if in.Features != nil && in.Graph.IDs != nil {
+	placeOf := func(u int32) int32 { return place[u] }
+	own.Graph, own.Views, own.K = in.Graph.Induced(nodes, placeOf), nil, min(in.K, len(nodes))
+	if withIDs && in.Graph.IDs != nil {
 		own.Graph.IDs = in.Graph.IDs.Pick(nodes)
+	}
+	for _, view := range in.Views {
+		own.Views = append(own.Views, view.Induced(nodes, placeOf))
 	}
 	if in.Initial != nil {
 		own.Initial = make(graph.Partition, len(nodes))
@@ -132,58 +143,6 @@ func within(in method.Input, nodes, place []int32) method.Input {
 		own.Labels = in.Labels.Renumbered(place)
 	}
 	return own
-}
-
-// join puts the pieces' results side by side.
-func join(pieces *graph.Cover, results []*method.Result) *method.Result {
-	all, n := &method.Result{}, pieces.Nodes
-	depth, overlaps := 0, false
-	for _, r := range results {
-		depth, overlaps, all.Names = max(depth, len(r.Levels)), r.Cover != nil, r.Names
-		for _, warning := range r.Warnings {
-			if len(all.Warnings) < 5 && !slices.Contains(all.Warnings, warning) {
-				all.Warnings = append(all.Warnings, warning)
-			}
-		}
-	}
-	side := func(of func(r *method.Result) *graph.Cover) *graph.Cover {
-		var nodes, communities []int32
-		count := int32(0)
-		for piece, r := range results {
-			own := of(r)
-			for c := range int32(own.Len()) {
-				for _, u := range own.Of(c) {
-					nodes, communities = append(nodes, pieces.Of(int32(piece))[u]), append(communities, count+c)
-				}
-			}
-			count += int32(own.Len())
-		}
-		return graph.NewCover(n, int(count), nodes, communities)
-	}
-	cover := side((*method.Result).Communities)
-	if all.Partition, _ = cover.Partition(); overlaps {
-		all.Cover = cover
-	}
-	for level := range depth { // a piece with fewer levels stays at its last
-		p, _ := side(func(r *method.Result) *graph.Cover {
-			if level < len(r.Levels) {
-				return r.Levels[level].Cover()
-			}
-			return r.Communities()
-		}).BySize(1).Partition()
-		all.Levels = append(all.Levels, p)
-	}
-	for piece, r := range results {
-		for i, scores := range r.Scores {
-			if piece == 0 {
-				all.Scores = append(all.Scores, method.Scores{Name: scores.Name, Values: work.Filled(n, float32(math.NaN()))})
-			}
-			for at, u := range pieces.Of(int32(piece)) {
-				all.Scores[i].Values[u] = scores.Values[at]
-			}
-		}
-	}
-	return all
 }
 
 // tidy drops the small communities, and numbers the rest by size unless they have names.
