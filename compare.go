@@ -62,10 +62,14 @@ func (m *MethodRuns) Spread(figure func(*MethodRun) float64) metric.Spread {
 	return metric.SpreadOf(values)
 }
 
-// MethodsFor returns those of Methods whose needs the input meets.
+// MethodsFor returns those of Methods whose needs the input meets. It leaves out the methods
+// for views unless there are several, and those that must guess k unless it is given.
 func MethodsFor(in method.Input) []method.Method {
 	return slices.DeleteFunc(Methods(), func(m method.Method) bool {
-		return slices.ContainsFunc(m.Spec().Needs, func(need method.Need) bool { return !slices.Contains(in.Given(), need) })
+		spec := m.Spec()
+		_, guessesK := m.(method.Embedder)
+		return slices.ContainsFunc(spec.Needs, func(need method.Need) bool { return !slices.Contains(in.Given(), need) }) ||
+			spec.Takes(method.Views) && len(in.GraphViews())+len(in.Features) < 2 || guessesK && spec.Takes(method.K) && in.K == 0
 	})
 }
 

@@ -7,8 +7,12 @@ import (
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/components"
 	"github.com/ringfinder/ringfinder/method/egosplit"
+	"github.com/ringfinder/ringfinder/method/kmeans"
 	"github.com/ringfinder/ringfinder/method/modularity"
+	"github.com/ringfinder/ringfinder/method/multiview"
 	"github.com/ringfinder/ringfinder/method/propagation"
+	"github.com/ringfinder/ringfinder/method/spectral"
+	"github.com/ringfinder/ringfinder/method/walk"
 )
 
 // Methods returns a fresh copy of every community method, with its defaults.
@@ -20,6 +24,13 @@ func Methods() []method.Method {
 		propagation.NewLPA(),
 		propagation.NewSeeded(),
 		egosplit.New(&propagation.LPA{Update: "async"}, propagation.NewLPA()),
+		kmeans.New(),
+		spectral.New(),
+		multiview.NewFusion(),
+		multiview.NewGMC(),
+		walk.NewDeepWalk(),
+		walk.NewNode2Vec(),
+		walk.NewGEMSEC(),
 	}
 }
 

@@ -99,7 +99,7 @@ func TestPartitionNumbering(t *testing.T) {
 func TestACoverTurnsRoundAndSorts(t *testing.T) {
 	c := NewCover(5, 5, []int32{3, 1, 1, 0, 2, 1, 3, 1, 4, 4}, []int32{0, 0, 0, 2, 2, 2, 3, 3, Unassigned, 4})
 	p, overlapping := c.Partition()
-	if got := fmt.Sprint(*c.BySize(2), *c.ByNode(), p, overlapping); got != "{5 [0 3 5] [0 1 2 1 3]} {5 [0 1 4 5 7 8] [2 0 2 3 2 0 3 4]} [2 0 2 0 4] 2" {
+	if got := fmt.Sprint(*c.BySize(2), *c.ByNode(), p, overlapping); got != "{5 [0 3 5] [0 1 2 1 3] []} {5 [0 1 4 5 7 8] [2 0 2 3 2 0 3 4] []} [2 0 2 0 4] 2" {
 		t.Error(got)
 	}
 }

@@ -96,3 +96,23 @@ func (p Partition) Prune(least int) Partition {
 	}
 	return p
 }
+
+// Complete gives, in place, every unassigned node a community, and returns p BySize. They start new
+// ones until there are k, and the rest, which it counts, join the largest. If k is 0, each is alone.
+func (p Partition) Complete(k int) (_ Partition, joined int) {
+	if k > 0 {
+		sizes := p.Prune(1).Sizes()
+		for u, c := range p {
+			if c == Unassigned && len(sizes) < k {
+				p[u], sizes = int32(len(sizes)), append(sizes, 1)
+			}
+		}
+		largest := int32(slices.Index(sizes, slices.Max(sizes)))
+		for u, c := range p {
+			if c == Unassigned {
+				p[u], joined = largest, joined+1
+			}
+		}
+	}
+	return p.BySize(), joined
+}

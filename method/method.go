@@ -31,6 +31,8 @@ type Spec struct {
 	Splits bool // it can divide a connected graph
 	// Connected says that, unless k is given, no community is in several pieces.
 	Connected bool
+	// OwnNeighbours says that it heeds only the scale and the column weights of Input.Similarity, and Exact.
+	OwnNeighbours bool
 	// AtMostK says that there may be fewer communities than k, and nodes in none.
 	AtMostK bool
 }

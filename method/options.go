@@ -15,6 +15,7 @@ import (
 //
 // Numbers must be finite, and at least the `min` tag, which defaults to 0, and at most
 // any `max`. A field of the type Method is another method, with options of its own.
+// A method that has free text among its options checks it in a method Validate() error.
 type Option struct {
 	Name        string
 	Help        string
@@ -77,7 +78,10 @@ func Set(m Method, name, text string) error {
 	var names []string
 	for _, o := range Options(m) {
 		if o.Name == name {
-			return o.set(text)
+			if err := o.set(text); err != nil || o.Type() != "string" || o.Choices != nil {
+				return err
+			}
+			return validate(m)
 		}
 		names = append(names, o.Name)
 	}
@@ -111,6 +115,17 @@ func Check(m Method) error {
 			return err
 		}
 	}
+	return validate(m)
+}
+
+// validate is for what tags cannot say.
+func validate(m Method) error {
+	if wrapper, ok := m.(interface{ Unwrap() Method }); ok {
+		m = wrapper.Unwrap()
+	}
+	if v, ok := m.(interface{ Validate() error }); ok {
+		return v.Validate()
+	}
 	return nil
 }
 
@@ -122,7 +137,7 @@ func (o Option) check() error {
 	case Method:
 		return Check(value)
 	case int:
-		ok = float64(value) >= o.least
+		ok = float64(value) >= o.least && float64(value) <= o.most
 	case float64:
 		ok = value >= o.least && value <= o.most
 	case string:
@@ -144,6 +159,7 @@ func (o Option) refuse(text string) error {
 	}
 	if o.most < math.MaxFloat64 {
 		wanted["float"] = fmt.Sprintf("a number from %v to %v", o.least, o.most)
+		wanted["int"] = fmt.Sprintf("a whole number from %.0f to %.0f", o.least, o.most)
 	}
 	return fmt.Errorf("%q is not a value for %s; use %s", text, o.Name, wanted[o.Type()])
 }

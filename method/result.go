@@ -1,11 +1,12 @@
 package method
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
-	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/words"
 )
 
 // Result is what a method found.
@@ -29,6 +30,9 @@ type Remarks struct {
 	Figures  map[string]any // for the summary, such as the weights of views
 	Losses   []Loss
 }
+
+// ViewWeights names the figure that lists the share of each view, with graphs before features.
+const ViewWeights = "view_weights"
 
 // Add takes in further remarks. A figure replaces one of the same name.
 func (r *Remarks) Add(more Remarks) {
@@ -65,18 +69,19 @@ type Vectors struct {
 // Of is the vector of node u.
 func (v *Vectors) Of(u int) []float32 { return v.Values[u*v.Dimensions:][:v.Dimensions] }
 
-// Model is what a method learned, in a form that can be saved.
-type Model struct {
-	Method   string
-	Settings map[string]string
-	Nodes    *ids.List           // nil, or those that the rows of its arrays belong to, in natural order
-	Arrays   map[string]*Vectors // matrices, by name
-}
-
 // Communities lists the communities, whether or not they overlap.
 func (r *Result) Communities() *graph.Cover {
 	if r.Cover != nil {
 		return r.Cover
 	}
 	return r.Partition.Cover()
+}
+
+// SetPartition completes p to k communities, as graph.Partition.Complete does, and says so if that misplaces nodes.
+func (r *Result) SetPartition(p graph.Partition, k int) {
+	var joined int
+	if r.Partition, joined = p.Complete(k); joined > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("community 0 also holds %s that nothing ties to any of the %d; --component-size or --scope largest leaves such nodes out",
+			words.Count(joined, "node"), k))
+	}
 }

@@ -107,7 +107,7 @@ func RecallNotes(recall float64) []string {
 }
 
 // Build makes the graph of some nodes, which are in natural order and are matched with the table's by id.
-// A node that a dense table lacks has no edge.
+// A node that a dense table lacks has no edge, nor has a row of zeros if the scale is by rows.
 func Build(ctx context.Context, t *feature.Table, nodes *ids.List, o Options, seed uint64) (*Graph, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func Build(ctx context.Context, t *feature.Table, nodes *ids.List, o Options, se
 		o.Kernel = map[bool]string{true: "none", false: "gaussian"}[o.Connect == "epsilon"]
 	}
 	byNeighbours := o.Connect == "knn" || o.Connect == "mutual"
-	points, err := encode.Table(ctx, t, nodes, encode.Options{Scale: o.Scale, Weights: o.Weights, Anchored: o.usesProducts()})
+	points, err := encode.Table(ctx, t, nodes, encode.Options{Scale: o.Scale, Weights: o.Weights, Anchored: o.usesProducts(), SkipEmpty: true})
 	if err != nil {
 		return nil, err
 	} else if n := len(points.Nodes); o.Connect == "full" && n*(n-1)/2 > MaxEdges {

@@ -23,7 +23,7 @@ type Column struct {
 	text    func(dst []byte, row int) []byte
 	integer func(row int) int
 	real    func(row int) float64
-	single  bool // its numbers have 32 bits
+	single  bool // see Shortened
 }
 
 // Kind is what a Column holds.
@@ -55,9 +55,10 @@ func Int(name string, cell func(row int) int) Column { return Column{Name: name,
 // Float is a column of finite numbers; NaN leaves the cell empty.
 func Float(name string, cell func(row int) float64) Column { return Column{Name: name, real: cell} }
 
-// Float32 is Float for numbers of 32 bits, which as text have no more digits than that takes.
-func Float32(name string, cell func(row int) float32) Column {
-	return Column{Name: name, real: func(row int) float64 { return float64(cell(row)) }, single: true}
+// Shortened is a Float column whose numbers, as text, have no more digits than 32 bits hold.
+func (c Column) Shortened() Column {
+	c.single = true
+	return c
 }
 
 // Parsed is a column of the given kind whose cells are at hand as text. One that is no number is left empty.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,7 @@ type compareFlags struct {
 func compareCommand() *cobra.Command {
 	f := &compareFlags{options: ringfinder.DefaultCompareOptions()}
 	command := &cobra.Command{
-		Use:   "compare GRAPH... [--methods A,B,...] [--truth FILE]",
+		Use:   "compare [GRAPH...] [--methods A,B,...] [--truth FILE]",
 		Short: "Run several methods on one graph: quality, stability, time and memory",
 		Long: `Runs each method with each seed, one run at a time, and shows the mean and the
 standard deviation of each figure. No method sees the truth.
@@ -39,10 +40,9 @@ f1_best_match and onmi_mcdaid are fair to overlapping communities too.
 A method that fails has a row that says why; the status is 1 only if all do.`,
 		Example: `  ringfinder compare edges.csv --truth truth.csv --report methods.html
   ringfinder compare edges.csv --methods louvain,leiden,leiden:resolution=2 --seeds 10 -o table.csv`,
-		Args: needsSome("a graph"),
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&f.options.Names, "methods", nil, "`names` of the methods, each with any :option=value (default: all that can run on the input)")
+	flags.StringSliceVar(&f.options.Names, "methods", nil, "`names` of the methods, each with any :option=value (default: all that suit the input, and that need k only if -k is given)")
 	flags.IntVar(&f.options.Seeds, "seeds", f.options.Seeds, "runs of each method, with --seed and the seeds after it")
 	flags.StringVar(&f.report, "report", "", "also plot the comparison in this HTML `file`")
 	f.input.add(flags, &f.graphFlags)
@@ -51,8 +51,7 @@ A method that fails has a row that says why; the status is 1 only if all do.`,
 }
 
 func (f *compareFlags) run(j *job, args []string) error {
-	methods, err := f.namedMethods()
-	if err != nil {
+	if err := f.checkNames(); err != nil {
 		return err
 	} else if f.options.Seeds < 1 || f.options.Seeds > mostRepeats {
 		return usagef("--seeds must be from 1 to %d, not %d", mostRepeats, f.options.Seeds)
@@ -66,14 +65,17 @@ func (f *compareFlags) run(j *job, args []string) error {
 		return err
 	}
 	j.lap(&j.summary.Seconds.Read)
-	if f.options.Resolution = f.resolution; methods == nil {
-		methods, f.options.Names = ringfinder.MethodsFor(in), nil
+	in, remarks, err := in.Derive(j.ctx)
+	if err != nil {
+		return err
+	}
+	j.warn(remarks.Warnings...)
+	j.summary.Counts["nodes"], j.summary.Counts["edges"], f.options.Resolution = in.Graph.Len(), in.Graph.EdgeCount(), f.resolution
+	methods, err := f.chooseMethods(in)
+	if err != nil {
+		return err
 	}
 	for i, m := range methods {
-		if f.options.Names != nil && f.options.Names[i] == "auto" {
-			m, _ = ringfinder.Auto(in, false)
-			f.options.Names[i] = "auto=" + m.Spec().Name
-		}
 		if methods[i] = f.input.scope.Apply(m); in.K > 0 && !m.Spec().Takes(method.K) {
 			j.warn(m.Spec().Name + " finds the number of communities itself, so it is not given -k")
 		}
@@ -96,15 +98,30 @@ func (f *compareFlags) run(j *job, args []string) error {
 	return nil
 }
 
-func (f *compareFlags) namedMethods() (methods []method.Method, err error) {
+// checkNames finds mistakes before the reading. What auto's options mean is known only after it.
+func (f *compareFlags) checkNames() error {
 	for i, name := range f.options.Names {
-		m, err := ringfinder.NewMethod(name)
+		if _, err := ringfinder.NewMethod(name); err != nil && !strings.HasPrefix(name, "auto:") {
+			return usageError{err}
+		} else if slices.Contains(f.options.Names[:i], name) {
+			return usagef("--methods has %q twice; --seeds repeats a method", name)
+		}
+	}
+	return nil
+}
+
+func (f *compareFlags) chooseMethods(in method.Input) (methods []method.Method, err error) {
+	if len(f.options.Names) == 0 {
+		f.options.Names = nil
+		return ringfinder.MethodsFor(in), nil
+	}
+	for i, name := range f.options.Names {
+		m, why, err := ringfinder.Choose(name, in, false)
 		if err != nil {
 			return nil, usageError{err}
-		} else if slices.Contains(f.options.Names[:i], name) {
-			return nil, usagef("--methods has %q twice; --seeds repeats a method", name)
+		} else if methods = append(methods, m); why != "" {
+			f.options.Names[i] = "auto=" + m.Spec().Name + strings.TrimPrefix(name, "auto")
 		}
-		methods = append(methods, m)
 	}
 	return methods, nil
 }
@@ -116,14 +133,13 @@ func (f *compareFlags) read(j *job, paths []string) (in method.Input, path strin
 		return in, "", err
 	}
 	j.summary.Options["resolution"] = f.resolution
-	j.summary.Counts["nodes"], j.summary.Counts["edges"] = in.Graph.Len(), in.Graph.EdgeCount()
 	if f.truth != "" {
-		truth, err := f.readTruth(j, in.Graph.IDs, "graph")
+		truth, err := f.readTruth(j, in.Nodes, "graph")
 		if err != nil {
 			return in, "", err
 		}
-		f.options.Truth = truth.CoverOver(in.Graph.IDs)
-		if others := f.options.Truth.Nodes - in.Graph.Len(); others > 0 {
+		f.options.Truth = truth.CoverOver(in.Nodes)
+		if others := f.options.Truth.Nodes - in.Len(); others > 0 {
 			j.warn(fmt.Sprintf("the graph lacks %s of the truth; NMI and ARI leave them out, while best-match F1 and ONMI count them as missed", words.Count(others, "node")))
 		}
 	}

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"math"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/feature"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/internal/atomicfile"
@@ -26,57 +28,65 @@ type detectFlags struct {
 	graphFlags
 	inputFlags
 	outputFlags
-	method, report string
-	methodOptions  methodFlags
-	overlap        bool
+	runFlags
+	overlap bool
 }
 
 func detectCommand() *cobra.Command {
-	f := &detectFlags{methodOptions: methodFlags{}}
+	f := &detectFlags{}
 	command := &cobra.Command{
-		Use:   "detect GRAPH...",
+		Use:   "detect [GRAPH...]",
 		Short: "Find the communities of a graph",
 		Long: `Reads a graph and writes node,community, with community 0 the largest. A node has
 a row for each of its communities, and an empty cell if it has none. The graph
 is a table of edges (source,target[,weight]), in which repeated rows add up, or
 a GML, GraphML, GEXF, Pajek, Matrix Market, METIS, SNAP or KONECT file. As
-.graphml, .gexf or .neo4j, the result is the whole graph with its communities.`,
+.graphml, .gexf or .neo4j, the result is the whole graph with its communities.
+With only --features, it joins alike nodes first, as 'ringfinder graph' does.`,
 		Example: `  ringfinder detect edges.csv -o communities.csv --report communities.html
   ringfinder detect karate.gml -o karate.gexf
   ringfinder detect edges.csv --method leiden --objective cpm --resolution 0.1
   ringfinder detect edges.csv --overlap --scope each --component-size 5:5000
-  ringfinder detect edges.csv --labels chargebacks.csv`,
-		Args: needsSome("a graph"),
+  ringfinder detect edges.csv --labels chargebacks.csv
+  ringfinder detect --features accounts.csv --method spectral -k 5
+  ringfinder detect devices.csv payments.csv --features accounts.csv --method multiview -k 8`,
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.method, "method", "auto", "`name` of the method; see 'ringfinder methods'")
-	flags.BoolVar(&f.overlap, "overlap", false, "have auto choose a method whose communities may share nodes")
+	f.runFlags.add(flags, "auto", "also draw the communities in this HTML `file`")
+	flags.BoolVar(&f.overlap, "overlap", false, "let communities share nodes; --overlap=false forbids it, where a method can do both")
 	f.outputFlags.add(flags)
-	flags.StringVar(&f.report, "report", "", "also draw the communities in this HTML `file`")
+	f.addModel(flags)
 	f.inputFlags.add(flags, &f.graphFlags)
 	f.graphFlags.add(flags)
-	f.methodOptions.add(flags, ringfinder.NewMethod)
+	f.options.add(flags, ringfinder.NewMethod, func(method.Method) bool { return true })
 	return computes(command, f.run)
 }
 
 func (f *detectFlags) run(j *job, paths []string) error {
+	if err := f.loadModel(&f.runFlags); err != nil {
+		return err
+	}
 	// All but the graph's size is known now, so a mistake in the options shows before the reading.
-	expected := method.Input{K: f.k}
+	expected := method.Input{K: f.k, Features: make([]*feature.Table, len(f.features))}
 	if f.labels != "" {
 		expected.Labels = &method.KnownLabels{}
+	}
+	if len(paths) > 0 {
+		expected.Graph = &graph.Graph{Offsets: []int64{0}}
 	}
 	_, _, err := f.chooseMethod(expected)
 	if err != nil {
 		return err
 	}
 	outputs, err := f.settle()
-	if err := cmp.Or(err, f.inputFlags.prepare(j, paths, append(outputs, f.report)...), checkFolder(f.report)); err != nil {
+	if err := cmp.Or(err, f.inputFlags.prepare(j, paths, append(outputs, f.report, f.saveModel)...), f.checkFolders()); err != nil {
 		return err
 	}
 	in, network, err := f.read(j, paths)
 	if err != nil {
 		return err
-	} else if err := j.saveRejects(); err != nil {
+	}
+	if err := j.saveRejects(); err != nil {
 		return err
 	}
 	j.lap(&j.summary.Seconds.Read)
@@ -87,58 +97,37 @@ func (f *detectFlags) run(j *job, paths []string) error {
 		j.say("auto chose %s: %s", m.Spec().Name, why)
 		j.summary.Options["chosen_because"] = why
 	}
-	if len(in.Features) > 0 && !m.Spec().Takes(method.Features) {
-		j.warn(m.Spec().Name + " does not use features; they only add their nodes, and go with the graph into GraphML, GEXF and Neo4j files")
-	}
+	noteUseOfViews(j, m, in)
 	result, err := ringfinder.Detect(j.ctx, f.scope.Apply(m), in)
 	if err != nil {
 		return err
 	}
-	if err := f.summarise(j, m, in.Graph, result); err != nil {
+	g := cmp.Or(in.Graph, result.Graph, &graph.Graph{IDs: network.Nodes, Offsets: make([]int64, network.Nodes.Len()+1)})
+	if err := f.summarise(j, m, g, result); err != nil {
+		return err
+	} else if err := f.writeResult(j, network, g, in.Features, result); err != nil {
+		return err
+	} else if err := f.writeModel(result); err != nil {
 		return err
 	}
-	if err := f.writeResult(j, network, in, result); err != nil {
-		return err
-	}
-	return f.writeReport(j, network.Path, m, in.Graph, result)
+	return f.writeReport(j, network.Path, m, g, result)
 }
 
 // chooseMethod also says why, if it was auto's choice.
 func (f *detectFlags) chooseMethod(in method.Input) (m method.Method, why string, err error) {
-	name := f.method
-	if options, isAuto := strings.CutPrefix(name+":", "auto:"); isAuto {
-		m, why = ringfinder.Auto(in, f.overlap)
-		name = strings.TrimSuffix(m.Spec().Name+":"+options, ":")
-	}
-	if m, err = ringfinder.NewMethod(name); err != nil {
+	if m, why, err = ringfinder.Choose(f.method, in, f.overlap); err != nil {
 		return nil, "", usageError{err}
 	}
-	switch spec := m.Spec(); {
-	case f.overlap && spec.Gives != method.Cover:
-		return nil, "", usagef("%s gives no overlapping communities; leave out --overlap, or see 'ringfinder methods'", spec.Name)
-	case (f.labels != "") != spec.Takes(method.Labels):
-		return nil, "", usagef("--labels goes with a method that needs them, such as lpa-seeded, and %s %s", spec.Name, map[bool]string{true: "is one", false: "is not"}[f.labels == ""])
-	case f.k > 0 && !spec.Takes(method.K):
-		return nil, "", usagef("%s finds the number of communities itself; leave out -k, or see 'ringfinder methods'", spec.Name)
+	if _, canChoose := method.Values(m)["overlap"]; f.flags.Changed("overlap") && canChoose {
+		f.options["overlap"] = strconv.FormatBool(f.overlap)
+	} else if overlaps := m.Spec().Gives == method.Cover; f.flags.Changed("overlap") && overlaps != f.overlap {
+		return nil, "", usagef("%s gives %s overlapping communities; leave out --overlap, or see 'ringfinder methods'", m.Spec().Name, map[bool]string{true: "only", false: "no"}[overlaps])
 	}
-	return m, why, f.methodOptions.apply(m)
+	return m, why, cmp.Or(f.suits(m, &f.runFlags, in.Graph != nil), f.options.apply(m))
 }
 
-func (f *detectFlags) writeResult(j *job, network *graphio.Network, in method.Input, result *method.Result) error {
-	var features []table.Column
-	for _, view := range in.Features {
-		if !view.Sparse && f.wantsGraph() {
-			features = append(features, graphio.FeatureColumns(view, network.Nodes)...)
-		} else if f.wantsGraph() {
-			j.warn("sparse features are not written into a graph file")
-		}
-	}
-	if f.isForPeople() {
-		var masked bool
-		if network.Nodes, masked = graphio.ForPeople(network.Nodes); masked {
-			j.warn("the ids are card numbers, so they are masked; CSV, JSON Lines, Parquet and Neo4j files keep them")
-		}
-	}
+func (f *detectFlags) writeResult(j *job, network *graphio.Network, g *graph.Graph, views []*feature.Table, result *method.Result) error {
+	f.maskCards(j, network)
 	sheet := graphio.PartitionSheet(network.Nodes, result.Partition, result.Levels...)
 	if names := append([]string{""}, result.Names...); result.Names != nil {
 		sheet.Columns[1] = table.Text("community", func(u int) string { return names[result.Partition[u]+1] })
@@ -154,7 +143,7 @@ func (f *detectFlags) writeResult(j *job, network *graphio.Network, in method.In
 	if !f.wantsGraph() {
 		return f.writeSheet(j, sheet)
 	}
-	return f.writeGraph(j, network.Export(in.Graph, append(sheet.Columns[1:], features...)...))
+	return f.writeGraph(j, network.Export(g, append(sheet.Columns[1:], featureColumns(j, views, g.IDs)...)...))
 }
 
 func (f *detectFlags) writeReport(j *job, path string, m method.Method, g *graph.Graph, result *method.Result) error {
@@ -162,22 +151,9 @@ func (f *detectFlags) writeReport(j *job, path string, m method.Method, g *graph
 		return nil
 	}
 	page := plots.CommunityPage{Title: "Communities of " + filepath.Base(path), Warnings: j.summary.Warnings, Graph: g, Cover: result.Communities(),
-		Facts: []plots.Fact{{Name: "Method", Value: m.Spec().Name}, {Name: "Seed", Value: fmt.Sprint(j.seed)}}}
+		Facts: runFacts(j, m), Vectors: result.Vectors, Losses: result.Losses}
 	if result.Names != nil {
 		page.Names = result.Names[:page.Cover.Len()]
-	}
-	if q, ok := j.summary.Scores["modularity"].(float64); ok {
-		page.Facts = append(page.Facts, plots.Fact{Name: "Modularity", Value: formatScore(q, 4)})
-	}
-	var options []string
-	usual, _ := ringfinder.NewMethod(m.Spec().Name) // it is listed
-	for _, o := range method.Options(m) {
-		if o.Value() != method.Values(usual)[o.Name] {
-			options = append(options, fmt.Sprintf("%s=%v", o.Name, o.Value()))
-		}
-	}
-	if options != nil {
-		page.Facts = append(page.Facts, plots.Fact{Name: "Options", Value: strings.Join(options, ", ")})
 	}
 	return atomicfile.Write(f.report, func(w io.Writer) error { return plots.Communities(j.ctx, w, page) })
 }
@@ -202,6 +178,7 @@ func (f *detectFlags) summarise(j *job, m method.Method, g *graph.Graph, result 
 	case result.Cover != nil:
 		_, overlapping := result.Cover.Partition()
 		communities, j.summary.Counts["overlapping"], remarks = result.Cover.Len(), overlapping, []string{words.Count(overlapping, "node") + " in several"}
+	case edges == 0 && !m.Spec().Takes(method.Graph):
 	default:
 		if unassigned > 0 {
 			p = p.Compact()
@@ -216,11 +193,13 @@ func (f *detectFlags) summarise(j *job, m method.Method, g *graph.Graph, result 
 		remarks = append(remarks, words.Count(unassigned, "node")+" in none")
 	}
 	j.doneComputing()
-	j.warn(result.Warnings...)
-	j.summary.Options["method"] = m.Spec().Name
-	maps.Copy(j.summary.Options, method.Values(m))
+	j.recordRun(m, result)
 	maps.Copy(j.summary.Counts, map[string]int{"nodes": g.Len(), "edges": edges, "communities": communities, "unassigned": unassigned})
-	j.say("%s: %s among %s and %s; %s", m.Spec().Name, words.Count(communities, "community"), words.Count(g.Len(), "node"), words.Count(edges, "edge"), strings.Join(remarks, ", "))
+	line := fmt.Sprintf("%s: %s among %s", m.Spec().Name, words.Count(communities, "community"), words.Count(g.Len(), "node"))
+	if remarks != nil {
+		line += fmt.Sprintf(" and %s; %s", words.Count(edges, "edge"), strings.Join(remarks, ", "))
+	}
+	j.say("%s", line)
 	return nil
 }
 

@@ -63,7 +63,7 @@ A score says how unusual a ring is in this data. It is not a probability of frau
 	flags.IntVar(&f.top, "top", 10, "how many rings to print")
 	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
 	flags.StringVar(&f.method, "method", "", "`name` of the way to group accounts: tree (the default), or one of 'ringfinder methods'")
-	f.methodOptions.add(flags, ringfinder.NewMethodForFind)
+	f.methodOptions.add(flags, ringfinder.NewMethodForFind, func(m method.Method) bool { return m.Spec().Partitions() })
 	return computes(command, f.run)
 }
 

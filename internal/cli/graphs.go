@@ -49,33 +49,47 @@ func (f *graphFlags) prepare(j *job) error {
 	return j.prepareReading(&f.Options.Options)
 }
 
-// readNetwork reads a graph, or several views of one, and its features, whose nodes join the graph's.
+// readNetwork reads a graph, several views of one, or none; and its features, whose nodes join the graph's.
 func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _ []*feature.Table, err error) {
-	graphs := make([]*graphio.Network, len(paths))
-	for i, path := range paths {
-		if graphs[i], err = graphio.Read(j.ctx, path, f.Options); err != nil {
-			return nil, nil, err
-		}
-		j.warn(graphs[i].Notes...)
-	}
-	if n, err = graphio.Join(j.ctx, graphs...); err != nil {
-		return nil, nil, err
-	} else if len(paths) > 1 {
-		j.warn(fmt.Sprintf("the %d graphs are views of the same nodes; each was scaled to the same total weight, and they were added up", len(paths)))
-	}
-	shown := make([]string, len(paths))
-	for i, path := range paths {
+	shown := slices.Concat(paths, f.features)
+	for i, path := range shown {
 		shown[i] = table.Redact(path)
 	}
-	j.summary.Options["graph"], j.summary.Options["directed"] = strings.Join(shown, ", "), n.Directed
+	if len(paths) == 0 {
+		n = &graphio.Network{Path: shown[0], Nodes: &ids.List{}}
+	} else if n, err = f.readGraphs(j, paths); err != nil {
+		return nil, nil, err
+	}
+	j.summary.Options["graph"], j.summary.Options["views"], j.summary.Options["directed"] = strings.Join(shown[:len(paths)], ", "), shown, n.Directed
 	views, err := f.readFeatures(j)
 	for i := 0; i < len(views) && err == nil; i++ {
-		if shared := views[i].Nodes.Match(n.Nodes); n.Nodes.Len() > 0 && slices.Max(shared) == ids.None {
-			return nil, nil, fmt.Errorf("no node of %s is in %s; ids are compared exactly", f.features[i], n.Path)
+		if views[i].Nodes.Len() == 0 {
+			return nil, nil, fmt.Errorf("%s has no rows of features", shown[len(paths)+i])
+		} else if n.Nodes.Len() == 0 {
+			n.Nodes = views[i].Nodes
+		} else if slices.Max(views[i].Nodes.Match(n.Nodes)) == ids.None {
+			return nil, nil, fmt.Errorf("no node of %s is in %s; ids are compared exactly", shown[len(paths)+i], n.Path)
 		}
 		err = n.AddNodes(j.ctx, views[i].Nodes)
 	}
+	if len(paths) == 0 && f.Nodes != "" && err == nil {
+		var listed *ids.List
+		if listed, err = graphio.ReadNodes(j.ctx, f.Nodes, f.ForLists()); err == nil {
+			err = n.AddNodes(j.ctx, listed)
+		}
+	}
 	return n, views, err
+}
+
+func (f *graphFlags) readGraphs(j *job, paths []string) (_ *graphio.Network, err error) {
+	graphs := make([]*graphio.Network, len(paths))
+	for i, path := range paths {
+		if graphs[i], err = graphio.Read(j.ctx, path, f.Options); err != nil {
+			return nil, err
+		}
+		j.warn(graphs[i].Notes...)
+	}
+	return graphio.Join(j.ctx, graphs...)
 }
 
 func (f *graphFlags) readFeatures(j *job) (views []*feature.Table, err error) {

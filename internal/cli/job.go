@@ -15,6 +15,7 @@ import (
 	"github.com/ringfinder/ringfinder/internal/atomicfile"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/pattern"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -41,6 +42,7 @@ type summary struct {
 	Scores   map[string]any `json:"scores"`
 	Warnings []string       `json:"warnings"`
 	Caps     []pattern.Cap  `json:"caps,omitempty"`
+	Losses   []method.Loss  `json:"losses,omitempty"`
 	Seconds  struct {
 		Read    float64 `json:"read"`
 		Compute float64 `json:"compute"`
@@ -73,7 +75,7 @@ func (j *job) run(command *cobra.Command, args []string, run func(*job, []string
 	j.ctx = ringfinder.WithProgress(ringfinder.WithThreads(command.Context(), j.threads), j.progress.update)
 	j.summary = summary{Command: command.Name(), Options: map[string]any{"seed": j.seed, "threads": work.Threads(j.ctx)},
 		Counts: map[string]int{}, Scores: map[string]any{}, Warnings: []string{}}
-	for _, name := range []string{"output", "out", "summary", "report", "write-config", rejectsFlag} {
+	for _, name := range []string{"output", "out", "summary", "report", "save-model", "write-config", rejectsFlag} {
 		if path, _ := command.Flags().GetString(name); path != table.Stdin && !table.IsLocal(path) {
 			return usagef("--%s takes a path: nothing is ever written to a database", name)
 		}

@@ -15,11 +15,14 @@ import (
 // methodFlags holds, as text, the method options that the user set.
 type methodFlags map[string]string
 
-// add declares one flag for each option that any method has.
-func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string) (method.Method, error)) {
-	defaults, helps := map[string][]string{}, map[string][]string{}
+// add declares one flag for each option that any of the suitable methods has. One that is there already is left to its command.
+func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string) (method.Method, error), suits func(method.Method) bool) {
+	defaults, helps := map[string][][2]string{}, map[string][]string{}
 	for _, listed := range ringfinder.Methods() {
 		m, _ := withDefaults(listed.Spec().Name) // a listed name always resolves
+		if !suits(m) {
+			continue
+		}
 		for _, o := range method.Options(m) {
 			if flags.Lookup(o.Name) == nil {
 				if flag := flags.VarPF(&optionFlag{given, o}, o.Name, "", ""); o.Type() == "bool" {
@@ -27,15 +30,35 @@ func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string
 				}
 			}
 			flag := flags.Lookup(o.Name)
-			shared := &flag.Value.(*optionFlag).option
+			ours, ok := flag.Value.(*optionFlag)
+			if !ok {
+				continue
+			}
+			shared := &ours.option
 			shared.Choices = slices.Compact(slices.Sorted(slices.Values(slices.Concat(shared.Choices, o.Choices))))
-			defaults[o.Name], helps[o.Name] = append(defaults[o.Name], fmt.Sprintf("%s: %v", m.Spec().Name, o.Value())), slices.Compact(append(helps[o.Name], o.Help))
+			defaults[o.Name], helps[o.Name] = append(defaults[o.Name], [2]string{m.Spec().Name, fmt.Sprint(o.Value())}), slices.Compact(append(helps[o.Name], o.Help))
 			if flag.Usage = o.Help; len(helps[o.Name]) > 1 {
 				flag.Usage = "its meaning is the method's; see 'ringfinder methods'"
 			}
-			flag.Usage += " (" + strings.Join(defaults[o.Name], ", ") + ")"
+			flag.Usage += " (" + describeDefaults(defaults[o.Name]) + ")"
 		}
 	}
+}
+
+// describeDefaults takes pairs of a method and its default, and names each default once.
+func describeDefaults(pairs [][2]string) string {
+	var values []string
+	methods := map[string][]string{}
+	for _, pair := range pairs {
+		if methods[pair[1]] == nil {
+			values = append(values, pair[1])
+		}
+		methods[pair[1]] = append(methods[pair[1]], pair[0])
+	}
+	for i, value := range values {
+		values[i] = strings.TrimSuffix(strings.Join(methods[value], ", ")+": "+value, ": ")
+	}
+	return strings.Join(values, "; ")
 }
 
 func (given methodFlags) apply(m method.Method) error {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ringfinder/ringfinder/feature"
 	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/store"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -56,10 +58,14 @@ func (j *job) protect(paths []string, outputs ...string) error {
 type outputFlags struct {
 	output, format string
 	rawCSV         bool
+	others         []string // the formats besides those of tables; nil is those of graphs
 }
 
 func (f *outputFlags) add(flags *pflag.FlagSet) {
-	formats := slices.Concat(table.Formats, graphio.ExportFormats)
+	if f.others == nil {
+		f.others = graphio.ExportFormats
+	}
+	formats := slices.Concat(table.Formats, f.others)
 	flags.StringVarP(&f.output, "output", "o", "", "`file` to write: ."+strings.Join(formats, ", .")+" (default: standard output)")
 	flags.StringVar(&f.format, "format", "", "`name` of one of those formats, where no extension gives it")
 	flags.BoolVar(&f.rawCSV, "raw-csv", false, "do not guard CSV cells that a spreadsheet would run as formulas")
@@ -70,10 +76,10 @@ func (f *outputFlags) settle() (files []string, err error) {
 	if f.output == "-" {
 		f.output = ""
 	}
-	formats, named := slices.Concat(table.Formats, graphio.ExportFormats), table.FormatOf(strings.TrimRight(f.output, `/\`))
+	formats, named := slices.Concat(table.Formats, f.others), table.FormatOf(strings.TrimRight(f.output, `/\`))
 	switch {
 	case f.format == "":
-		if f.format, err = named, table.CheckOutputName(strings.TrimRight(f.output, `/\`), graphio.ExportFormats...); err != nil {
+		if f.format, err = named, table.CheckOutputName(strings.TrimRight(f.output, `/\`), f.others...); err != nil {
 			return nil, usageError{err}
 		}
 	case !slices.Contains(formats, f.format):
@@ -94,6 +100,28 @@ func (f *outputFlags) wantsGraph() bool { return slices.Contains(graphio.ExportF
 
 func (f *outputFlags) isForPeople() bool {
 	return f.format == "xlsx" || f.wantsGraph() && f.format != "neo4j"
+}
+
+// maskCards masks the network's ids, if they are card numbers and the output is for people.
+func (f *outputFlags) maskCards(j *job, network *graphio.Network) {
+	if f.isForPeople() {
+		var masked bool
+		if network.Nodes, masked = graphio.ForPeople(network.Nodes); masked {
+			j.warn("the ids are card numbers, so they are masked; CSV, JSON Lines, Parquet and Neo4j files keep them")
+		}
+	}
+}
+
+// featureColumns are what a graph file holds of the features.
+func featureColumns(j *job, views []*feature.Table, nodes *ids.List) (columns []table.Column) {
+	for _, view := range views {
+		if view.Sparse {
+			j.warn("sparse features are not written into a graph file")
+		} else {
+			columns = append(columns, graphio.FeatureColumns(view, nodes)...)
+		}
+	}
+	return columns
 }
 
 func (f *outputFlags) write(j *job, write func(w io.Writer) error) error {

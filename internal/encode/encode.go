@@ -24,6 +24,8 @@ type Options struct {
 	// Anchored keeps the origin where the scale puts it. Otherwise the points may be moved, as only their distances matter.
 	Anchored bool
 	Dense    bool // never give sparse points
+	// SkipEmpty leaves out the rows that a scale by rows cannot give a direction, such as one of zeros. They would be near to all.
+	SkipEmpty bool
 }
 
 // Encoded is the points of the nodes that a table describes.
@@ -82,7 +84,12 @@ func Table(ctx context.Context, t *feature.Table, nodes *ids.List, o Options) (*
 		e.Sparse = c.sparse(len(e.Nodes))
 	}
 	if byRow {
-		e.scaleRows()
+		if scaled := e.scaleRows(); o.SkipEmpty && len(scaled) < len(e.Nodes) {
+			for at, point := range scaled {
+				e.Nodes[at] = e.Nodes[point]
+			}
+			e.Points, e.Nodes = e.Pick(scaled), e.Nodes[:len(scaled)]
+		}
 	}
 	return e, ctx.Err()
 }
@@ -202,7 +209,8 @@ func (c *cells) sparse(n int) *linalg.Sparse {
 	return m
 }
 
-func (e *Encoded) scaleRows() {
+// scaleRows lists the points that it could scale.
+func (e *Encoded) scaleRows() (scaled []int32) {
 	n, dimensions := e.Size()
 	if e.Scale == Rows && e.Sparse != nil {
 		e.Means = make([]float32, n)
@@ -227,6 +235,8 @@ func (e *Encoded) scaleRows() {
 			if kernel.Scale(values, factor); e.Means != nil {
 				e.Means[i] *= factor
 			}
+			scaled = append(scaled, int32(i))
 		}
 	}
+	return scaled
 }

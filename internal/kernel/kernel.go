@@ -122,3 +122,11 @@ func Gather(c Rows, a Entries, b Rows, width int, scale, keep float32) {
 		}
 	}
 }
+
+// AppendRows appends some whole rows of m to dst.
+func AppendRows(dst []float32, m Rows, rows []int32) []float32 {
+	for _, i := range rows {
+		dst = append(dst, m.row(int(i), m.Stride)...)
+	}
+	return dst
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/method"
 )
 
 // A graph with more nodes or edges than these is drawn as a map.
@@ -21,15 +22,17 @@ type CommunityPage struct {
 	Facts    []Fact
 	Warnings []string
 	Graph    *graph.Graph
-	Cover    *graph.Cover // over the graph's nodes, in any order of size
-	Names    []string     // of the communities; without them, each goes by its number in Cover
+	Cover    *graph.Cover    // over the graph's nodes, in any order of size
+	Names    []string        // of the communities; without them, each goes by its number in Cover
+	Vectors  *method.Vectors // nil, or one for each node
+	Losses   []method.Loss
 }
 
 type communityBody struct {
-	Drawing, Insides, Sizes []figure
-	Rows                    []communityRow
-	RowsNote                string
-	Overlaps                bool
+	Drawing, Insides, Vectors, Losses, Sizes []figure
+	Rows                                     []communityRow
+	RowsNote                                 string
+	Overlaps                                 bool
 }
 
 type communityRow struct {
@@ -47,12 +50,16 @@ func Communities(ctx context.Context, w io.Writer, page CommunityPage) error {
 	if err != nil {
 		return err
 	}
-	body := communityBody{Sizes: sizeFigures(s.cover), Rows: s.rows(tallies), Overlaps: s.overlapping > 0}
+	body := communityBody{Sizes: sizeFigures(s.cover), Rows: s.rows(tallies), Overlaps: s.overlapping > 0, Losses: lossFigures(page.Losses)}
+	if body.Vectors, err = s.drawVectors(ctx, page.Vectors); err != nil {
+		return err
+	}
 	if s.cover.Len() > mostListed {
 		body.RowsNote = s.largest(mostListed)
 	}
 	edges := page.Graph.EdgeCount()
 	switch n := s.g.Len(); {
+	case edges == 0 && body.Vectors != nil:
 	case n > 0 && n <= mostNodes && edges <= mostEdges:
 		body.Drawing = make([]figure, 1)
 		body.Drawing[0], err = s.drawAll(ctx)

@@ -128,7 +128,7 @@ func TestMarksOverlapAndKeepsHostileTextAsText(t *testing.T) {
 	g := testkit.Must(graph.New(t.Context(), false, edges, strings.Repeat("x", 5000)+" "+card))
 	members := g.IDs.Find("张伟", "a\u202e\x01\xff", markup, card, "张伟")
 	page := communityPage(t, t.Context(), CommunityPage{markup + card, []Fact{{markup, card}}, []string{markup + card}, g,
-		graph.NewCover(5, 3, members, []int32{0, 0, 2, 2, 2}), []string{card, "empty", markup}})
+		graph.NewCover(5, 3, members, []int32{0, 0, 2, 2, 2}), []string{card, "empty", markup}, nil, nil})
 	svg := drawings(t, page)[0]
 	if rings, slices, hollow := len(svg.all("ring")), len(svg.all("slice")), len(svg.all("hollow")); rings != 1 || slices != 2 || hollow != 1 {
 		t.Errorf("%d rings, %d slices and %d hollow dots", rings, slices, hollow)

@@ -4,6 +4,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -103,4 +104,20 @@ func (p *PerWorker[T]) Get(worker int) *T {
 		p.values[worker] = p.fresh()
 	}
 	return p.values[worker]
+}
+
+// Uneven runs jobs that come largest first. The first, and those that are large, take all threads
+// in turn; the rest take one each. It returns the error of the first, in order, that failed.
+func Uneven(ctx context.Context, n int, isLarge func(i int) bool, do func(ctx context.Context, i int) error) error {
+	first := 0
+	for ; first < n && (first == 0 || isLarge(first)); first++ {
+		if err := do(ctx, first); err != nil {
+			return err
+		}
+	}
+	alone, errs := Alone(ctx), make([]error, n-first)
+	if err := Each(ctx, len(errs), func(_, i int) { errs[i] = do(alone, first+i) }); err != nil {
+		return err
+	}
+	return cmp.Or(errs...)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -95,21 +94,14 @@ func (s *Scoped) runOnPieces(ctx context.Context, in method.Input) (*method.Resu
 			place[u] = int32(at)
 		}
 	}
-	results, failures := make([]*method.Result, pieces.Len()), make([]error, pieces.Len())
-	run := func(ctx context.Context, piece int) {
-		results[piece], failures[piece] = s.Method.Run(ctx, within(in, pieces.Of(int32(piece)), place, in.Features != nil || s.Spec().Takes(method.Saved)))
-	}
-	// The large ones take all threads in turn, and the small ones a thread each.
 	const large = 20_000
-	first := 0
-	for ; first < pieces.Len() && (first == 0 || len(pieces.Of(int32(first))) >= large); first++ {
-		run(ctx, first)
-	}
-	alone := work.Alone(ctx)
-	if err := work.Each(ctx, pieces.Len()-first, func(_, i int) { run(alone, first+i) }); err != nil {
+	results, withIDs := make([]*method.Result, pieces.Len()), in.Features != nil || s.Spec().Takes(method.Saved)
+	err = work.Uneven(ctx, len(results), func(piece int) bool { return len(pieces.Of(int32(piece))) >= large }, func(ctx context.Context, piece int) (err error) {
+		results[piece], err = s.Method.Run(ctx, within(in, pieces.Of(int32(piece)), place, withIDs))
+		return err
+	})
+	if err != nil {
 		return nil, err
-	} else if at := slices.IndexFunc(failures, func(err error) bool { return err != nil }); at >= 0 {
-		return nil, failures[at]
 	}
 	all := join(pieces, results)
 	if all.Add(remarks); in.Derived {
