@@ -9,12 +9,28 @@ import (
 	"testing"
 
 	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/feature"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/kernel"
 	"github.com/ringfinder/ringfinder/internal/testkit"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/scope"
 )
+
+// quickly runs a check that does not look at quality with settings that shorten a run, where the method has them.
+func quickly(check func(*testing.T, method.Method)) func(*testing.T, method.Method) {
+	return func(t *testing.T, m method.Method) {
+		m = testkit.Must(ringfinder.NewMethod(m.Spec().Name))
+		for name, value := range map[string]string{"dimensions": "16", "walks": "2", "walk-length": "8", "window": "3", "max-k": "12"} {
+			if _, has := method.Values(m)[name]; has {
+				testkit.Must(m, ringfinder.SetOption(m, name, value))
+			}
+		}
+		check(t, m)
+	}
+}
 
 // A method is tested by being listed. What it declares decides which checks apply.
 func TestConformance(t *testing.T) {
@@ -23,14 +39,16 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			for name, check := range map[string]func(*testing.T, method.Method){
 				"declares itself":                   declaresItself,
-				"ignores row order and threads":     ignoresRowOrderAndThreads,
-				"ignores the unit of weight":        ignoresTheUnitOfWeight,
-				"survives odd graphs":               survivesOddGraphs,
+				"embeds if it says so":              embedsIfItSaysSo,
+				"takes features for a graph":        takesFeaturesForAGraph,
+				"ignores row order and threads":     quickly(ignoresRowOrderAndThreads),
+				"ignores the unit of weight":        quickly(ignoresTheUnitOfWeight),
+				"survives odd graphs":               quickly(survivesOddGraphs),
 				"finds planted groups":              findsPlantedGroups,
-				"stops when cancelled":              stopsWhenCancelled,
+				"stops when cancelled":              quickly(stopsWhenCancelled),
 				"uses a start only if it says so":   usesAStartOnlyIfItSaysSo,
 				"keeps to a scope":                  keepsToAScope,
-				"gives k communities if it says so": givesKOnlyIfItSaysSo,
+				"gives k communities if it says so": quickly(givesKOnlyIfItSaysSo),
 			} {
 				t.Run(name, func(t *testing.T) { check(t, m) })
 			}
@@ -62,9 +80,31 @@ func plantedEdges(nodes, noise int, unit float64) string {
 	return b.String()
 }
 
+// plantedFeatures puts each group of 50 near a point of its own.
+func plantedFeatures(nodes *ids.List) *feature.Table {
+	t, r := &feature.Table{Nodes: nodes}, testkit.Random(1)
+	for range 8 {
+		column, centre := feature.Column{Kind: feature.Numeric}, 0.0
+		for u := range nodes.Len() {
+			if u%50 == 0 {
+				centre = 10 * r.NormFloat64()
+			}
+			column.Values = append(column.Values, centre+r.NormFloat64())
+		}
+		t.Columns = append(t.Columns, column)
+	}
+	return t
+}
+
 // inputFor gives a method what it needs. Every fifth node is labelled with its planted group.
 func inputFor(m method.Method, g *graph.Graph) method.Input {
 	in := method.Input{Graph: g, Seed: 3}
+	if slices.Contains(m.Spec().Needs, method.K) {
+		in.K = min(20, g.Len())
+	}
+	if slices.Contains(m.Spec().Needs, method.Features) {
+		in.Features = []*feature.Table{plantedFeatures(g.IDs)}
+	}
 	if m.Spec().Takes(method.Labels) {
 		in.Labels = &method.KnownLabels{}
 		for u := int32(0); int(u) < min(g.Len(), 1000); u += 5 {
@@ -97,8 +137,16 @@ func declaresItself(t *testing.T, m method.Method) {
 	testkit.Fails(t, ringfinder.SetOption(fresh, "colour", "red"), "colour")
 }
 
+// enough is a number of nodes at which a method shares its work among threads.
+func enough(m method.Method) int {
+	if m.Spec().Connected || m.Spec().Gives != method.Partition && !m.Spec().AtMostK {
+		return 8000
+	}
+	return 1500
+}
+
 func ignoresRowOrderAndThreads(t *testing.T, m method.Method) {
-	edges := plantedEdges(8000, 45, 0.1)
+	edges := plantedEdges(enough(m), 45, 0.1)
 	want := detectText(testkit.Threads(t, 1), t, m, edges)
 	for _, threads := range []int{2, 8} {
 		if !slices.Equal(detectText(testkit.Threads(t, threads), t, m, testkit.ShuffleRows(edges, threads)), want) {
@@ -128,7 +176,7 @@ func survivesOddGraphs(t *testing.T, m method.Method) {
 	} {
 		for _, directed := range []bool{false, true} {
 			g := testkit.Must(graph.New(t.Context(), directed, edges))
-			if g.Len() == 0 && m.Spec().Takes(method.Labels) {
+			if g.Len() == 0 && (m.Spec().Takes(method.Labels) || slices.Contains(m.Spec().Needs, method.K)) {
 				continue
 			}
 			result := testkit.Must(ringfinder.Detect(t.Context(), m, inputFor(m, g)))
@@ -136,8 +184,12 @@ func survivesOddGraphs(t *testing.T, m method.Method) {
 			if len(p) != g.Len() || communities.Nodes != g.Len() || result.Names == nil && !slices.Equal(communities.Members, communities.BySize(1).Members) {
 				t.Errorf("%s: a node is lost, or the numbering is off", name)
 			}
-			if m.Spec().Gives == method.Partition && (slices.Contains(p, graph.Unassigned) || testkit.Must(ringfinder.Score(t.Context(), p, ringfinder.ScoreOptions{Graph: g})).Disconnected > 0) {
+			if spec := m.Spec(); spec.Gives == method.Partition && !spec.AtMostK && slices.Contains(p, graph.Unassigned) ||
+				spec.Connected && testkit.Must(ringfinder.Score(t.Context(), p, ringfinder.ScoreOptions{Graph: g})).Disconnected > 0 {
 				t.Errorf("%s: a node has no community, or a community is in pieces", name)
+			}
+			if result.Vectors != nil && !areFinite(result.Vectors, g.Len()) {
+				t.Errorf("%s: a vector is missing or not finite", name)
 			}
 		}
 	}
@@ -159,7 +211,7 @@ func findsPlantedGroups(t *testing.T, m method.Method) {
 }
 
 func stopsWhenCancelled(t *testing.T, m method.Method) {
-	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(5000, 20, 1)), graphio.Options{})
+	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(enough(m)/100*50, 20, 1)), graphio.Options{})
 	// The context ends at its n-th reading, so every stage gets its turn to be cut short.
 	for n := int64(0); ; n += 1 + n/3 {
 		_, err := ringfinder.Detect(testkit.CancelledAfter(t, n), m, inputFor(m, g))
@@ -195,7 +247,13 @@ func keepsToAScope(t *testing.T, m method.Method) {
 	}
 	g := testkit.Must(graph.New(t.Context(), false, edges))
 	for s, want := range map[scope.Scope]string{{Largest: true}: "[23]", {Each: true, Fewest: 4}: "[0 15 23]", {Most: 12, Fewest: 8}: "[0 15]", {Largest: true, Most: 12}: "[0]", {Each: true, MinSize: 9}: "[0 23]"} {
-		p := testkit.Must(ringfinder.Detect(t.Context(), s.Apply(m), inputFor(m, g))).Partition
+		in := inputFor(m, g)
+		if !m.Spec().Connected && m.Spec().Takes(method.K) { // it would split a clique if it had to guess k
+			if in.K = 1; s.Most > 0 && !s.Largest {
+				continue
+			}
+		}
+		p := testkit.Must(ringfinder.Detect(t.Context(), s.Apply(m), in)).Partition
 		placed := slices.DeleteFunc([]int{0, 12, 15, 23}, func(u int) bool { return p[u] == graph.Unassigned })
 		if fmt.Sprint(placed) != want || !m.Spec().Takes(method.Labels) && (p.Count() != len(placed) || !slices.IsSortedFunc(p.Sizes(), func(a, b int32) int { return int(b - a) })) {
 			t.Errorf("%+v gives %v", s, p)
@@ -206,12 +264,54 @@ func keepsToAScope(t *testing.T, m method.Method) {
 }
 
 func givesKOnlyIfItSaysSo(t *testing.T, m method.Method) {
-	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(500, 10, 1)+"x,y,1\nz,z,0\n"), graphio.Options{})
+	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(200, 10, 1)+"x,y,1\nz,z,0\n"), graphio.Options{})
 	for _, k := range []int{1, 4, 12, 40, g.Len()} {
 		in := inputFor(m, g)
 		in.K = k
-		if result, err := ringfinder.Detect(t.Context(), m, in); (err == nil) != m.Spec().Takes(method.K) || err == nil && result.Communities().Len() != k {
+		if result, err := ringfinder.Detect(t.Context(), m, in); (err == nil) != m.Spec().Takes(method.K) || err == nil && (result.Communities().Len() > k || !m.Spec().AtMostK && result.Communities().Len() < k) {
 			t.Errorf("asked for %d: %v", k, err)
+		}
+	}
+	in := inputFor(m, g)
+	in.K = g.Len() + 1
+	_, err := ringfinder.Detect(t.Context(), m, in)
+	testkit.Fails(t, err, "cannot")
+}
+
+func areFinite(v *method.Vectors, nodes int) bool {
+	return len(v.Values) == nodes*v.Dimensions && !slices.ContainsFunc(v.Values, func(x float32) bool { return x-x != 0 })
+}
+
+func embedsIfItSaysSo(t *testing.T, m method.Method) {
+	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(300, 10, 1)+"z,z,0\n"), graphio.Options{})
+	result, err := ringfinder.Embed(t.Context(), m, inputFor(m, g))
+	if _, embeds := m.(method.Embedder); !embeds {
+		testkit.Fails(t, err, "no vectors", "deepwalk")
+		return
+	} else if err != nil || !areFinite(result.Vectors, g.Len()) {
+		t.Fatalf("a vector is missing or not finite: %v", err)
+	}
+	nearer := 0
+	for u := range 250 {
+		own, mate, stranger := result.Vectors.Of(u), result.Vectors.Of(u/50*50+(u+1)%50), result.Vectors.Of(u+50)
+		if kernel.Distance(own, mate) < kernel.Distance(own, stranger) {
+			nearer++
+		}
+	}
+	if nearer < 210 {
+		t.Errorf("only %d of 250 vectors are nearer to one of their own group", nearer)
+	}
+}
+
+func takesFeaturesForAGraph(t *testing.T, m method.Method) {
+	g := readGraph(t, testkit.File(t, "edges.csv", plantedEdges(300, 0, 1)), graphio.Options{})
+	in := inputFor(m, g)
+	if in.Graph, in.Features = nil, []*feature.Table{plantedFeatures(g.IDs)}; m.Spec().Takes(method.K) {
+		in.K = 6
+	}
+	for c, members := range testkit.Must(ringfinder.Detect(t.Context(), m, in)).Partition.Groups() {
+		if len(members) > 0 && members[0]/50 != members[len(members)-1]/50 {
+			t.Errorf("community %d joins groups that lie far apart", c)
 		}
 	}
 }

@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"similarity"},
 	{"graphio", "event", "metric", "generate", "method"},
 	{"method/components", "method/propagation", "method/egosplit", "method/scope", "method/modularity", "method/dense", "bench/recipe"},
+	{"internal/strengths"},
 	{"method/spectral", "method/walk", "method/kmeans", "method/factor", "method/affiliation"},
 	{"method/multiview"},
 	{"link"},

@@ -79,3 +79,5 @@ func vectorLearn(model []float32, width int, inputs, outputs []int32, labels, er
 	}
 	return chosen != portable
 }
+
+func vectorPrefetch(m Rows, rows []int32) { prefetch(&m.Data[0], m.Stride, &rows[0], len(rows)) }

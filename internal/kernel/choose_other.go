@@ -27,3 +27,5 @@ func vectorNearer(t *Tile, sums *RowSums, rowHalves *PerRow, colHalves, sofar *P
 func vectorLearn(model []float32, width int, inputs, outputs []int32, labels, errors []float32, rate float32) bool {
 	return false
 }
+
+func vectorPrefetch(Rows, []int32) {}

@@ -123,10 +123,9 @@ func Gather(c Rows, a Entries, b Rows, width int, scale, keep float32) {
 	}
 }
 
-// AppendRows appends some whole rows of m to dst.
-func AppendRows(dst []float32, m Rows, rows []int32) []float32 {
-	for _, i := range rows {
-		dst = append(dst, m.row(int(i), m.Stride)...)
+// Prefetch asks for some whole rows of m to be brought into the cache, and does not wait.
+func Prefetch(m Rows, rows []int32) {
+	if len(rows) > 0 && len(m.Data) > 0 {
+		vectorPrefetch(m, rows) // a wrong address does no harm
 	}
-	return dst
 }

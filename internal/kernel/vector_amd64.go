@@ -37,3 +37,6 @@ func nearerAVX2(dots *[384]float32, sums *[96]float32, rowHalves *[6]float32, co
 
 //go:noescape
 func learnAVX2(model *float32, width int, inputs *int32, count int, outputs *int32, labels *float32, targets int, errors *float32, rate float32)
+
+//go:noescape
+func prefetch(model *float32, width int, rows *int32, count int)

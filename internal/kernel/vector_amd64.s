@@ -4740,3 +4740,27 @@ output190:
 other186:
 	VZEROUPPER
 	RET
+
+// func prefetch(model *float32, width int, rows *int32, count int)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-32
+	MOVQ width+8(FP), AX
+	SHLQ $0x02, AX
+	MOVQ rows+16(FP), CX
+	MOVQ count+24(FP), DX
+
+row191:
+	MOVLQSX (CX), BX
+	IMULQ   AX, BX
+	ADDQ    model+0(FP), BX
+	XORQ    SI, SI
+
+line192:
+	PREFETCHT0 (BX)(SI*1)
+	ADDQ       $+64, SI
+	CMPQ       SI, AX
+	JL         line192
+	ADDQ       $+4, CX
+	DECQ       DX
+	JNZ        row191
+	RET

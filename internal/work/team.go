@@ -5,15 +5,21 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Team runs thousands of very short parallel loops in a row. Its workers spin
 // between loops, because waking a thread takes longer than such a loop does.
 type Team struct {
-	current atomic.Pointer[round]
-	closed  atomic.Bool
-	workers sync.WaitGroup
+	current  atomic.Pointer[round]
+	closed   atomic.Bool
+	workers  sync.WaitGroup
+	sleepers atomic.Int32
+	change   *sync.Cond
 }
+
+// After spinning this long a thread sleeps: the one that it waits for may need its core.
+const patience = 300 * time.Microsecond
 
 type round struct {
 	n          int64
@@ -23,13 +29,15 @@ type round struct {
 
 // NewTeam starts the workers. Close it as soon as the loops are over.
 func NewTeam(ctx context.Context) *Team {
-	t := &Team{}
+	t := &Team{change: sync.NewCond(&sync.Mutex{})}
 	t.current.Store(&round{})
 	for worker := 1; worker < min(Threads(ctx), runtime.GOMAXPROCS(0)); worker++ {
 		t.workers.Go(func() {
-			for spins := 0; !t.closed.Load(); spins++ {
-				t.current.Load().help(worker)
-				yieldSometimes(spins)
+			for !t.closed.Load() {
+				r := t.current.Load()
+				r.help(worker)
+				t.wake()
+				t.await(func() bool { return t.current.Load() != r || t.closed.Load() })
 			}
 		})
 	}
@@ -40,15 +48,15 @@ func NewTeam(ctx context.Context) *Team {
 func (t *Team) Each(n int, do func(worker, i int)) {
 	r := &round{n: int64(n), do: do}
 	t.current.Store(r)
+	t.wake()
 	r.help(0)
-	for spins := 0; r.done.Load() < r.n; spins++ {
-		yieldSometimes(spins)
-	}
+	t.await(func() bool { return r.done.Load() == r.n })
 }
 
 // Close stops the workers.
 func (t *Team) Close() {
 	t.closed.Store(true)
+	t.wake()
 	t.workers.Wait()
 }
 
@@ -61,8 +69,28 @@ func (r *round) help(worker int) {
 	}
 }
 
-func yieldSometimes(spins int) {
-	if spins%4096 == 4095 {
-		runtime.Gosched()
+func (t *Team) await(ready func() bool) {
+	var since time.Time
+	for spins := 1; !ready(); spins++ {
+		if spins%4096 != 0 {
+			continue
+		} else if runtime.Gosched(); since.IsZero() {
+			since = time.Now()
+		} else if time.Since(since) > patience {
+			t.change.L.Lock()
+			for t.sleepers.Add(1); !ready(); {
+				t.change.Wait()
+			}
+			t.sleepers.Add(-1)
+			t.change.L.Unlock()
+		}
+	}
+}
+
+func (t *Team) wake() {
+	if t.sleepers.Load() > 0 {
+		t.change.L.Lock()
+		t.change.Broadcast()
+		t.change.L.Unlock()
 	}
 }

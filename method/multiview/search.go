@@ -32,7 +32,7 @@ func (s *search) run(ctx context.Context, rounds int, remarks *method.Remarks) (
 	n, k := s.start.Len(), s.k
 	s.nodes, s.place, s.aside = work.Sequence(n), work.Sequence(n), work.Filled(n, graph.Unassigned)
 	var tooMany graph.Partition
-	for round, lambda := 0, 0.5; round <= rounds; round++ {
+	for round, lambda := 0, 0.5; round <= rounds && (round == 0 || 2*k <= len(s.nodes)); round++ { // a node keeps a neighbour, so it is never alone
 		work.Report(ctx, "learning the graph", int64(round), 0)
 		if round > 0 {
 			s.step(ctx, s.f, s.place, lambda)
@@ -63,12 +63,12 @@ func (s *search) run(ctx context.Context, rounds int, remarks *method.Remarks) (
 		}
 		s.f, lambda = pairs.Vectors, 2*lambda
 	}
-	const missed = "in %d rounds the graph never had exactly %d components, so "
+	const missed = "the learned graph never had exactly %d components, so "
 	if tooMany != nil {
-		remarks.Warnings = append(remarks.Warnings, fmt.Sprintf(missed+"some were merged", rounds, k))
+		remarks.Warnings = append(remarks.Warnings, fmt.Sprintf(missed+"some were merged", k))
 		return s.finish(ctx, tooMany)
 	}
-	remarks.Warnings = append(remarks.Warnings, fmt.Sprintf(missed+"its eigenvectors were clustered by k-means", rounds, k))
+	remarks.Warnings = append(remarks.Warnings, fmt.Sprintf(missed+"its eigenvectors were clustered by k-means", k))
 	clusters, err := nearest.KMeans{K: k, Seed: s.seed}.Run(ctx, s.f)
 	if err != nil {
 		return nil, err

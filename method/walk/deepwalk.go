@@ -52,7 +52,7 @@ type DeepWalk struct{ Options }
 
 // NewDeepWalk returns DeepWalk with its defaults.
 func NewDeepWalk() *DeepWalk {
-	return &DeepWalk{Options{Dimensions: 128, Walks: 10, Length: 40, Window: 5, Epochs: 1, Rate: 0.025}}
+	return &DeepWalk{Options{Dimensions: 128, Walks: 10, Length: 40, Window: 10, Epochs: 1, Rate: 0.025}}
 }
 
 // Spec declares the method.

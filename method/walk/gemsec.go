@@ -31,7 +31,7 @@ type GEMSEC struct {
 
 // NewGEMSEC returns GEMSEC with its defaults.
 func NewGEMSEC() *GEMSEC {
-	return &GEMSEC{Options{Dimensions: 16, Walks: 5, Length: 80, Window: 5, Negative: 10, Epochs: 1, Rate: 0.025}, Bias{1, 1}, 0.1, 0.5, 0.0625}
+	return &GEMSEC{Options{Dimensions: 16, Walks: 5, Length: 80, Window: 5, Negative: 10, Epochs: 1, Rate: 0.05}, Bias{1, 1}, 0.1, 0.5, 2}
 }
 
 // Spec declares the method.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/kernel"
@@ -13,28 +14,30 @@ import (
 
 // trainer fits skip-gram vectors to random walks, in parallel and yet repeatably.
 //
-// In each round a fixed number of lanes each copy the rows that a few walks touch, and learn on their copies.
-// Their changes are then added to the model in the order of the lanes. Threads only decide who runs a lane.
+// In each round a fixed number of lanes each take a few walks. A lane changes in place the rows that no other lane
+// needs, and copies the rest; the changes to the copies are then added up in the order of the lanes. Threads only decide who runs a lane.
 type trainer struct {
 	Options
 	*walker
 	seed   uint64
 	linked []int32 // the nodes that have an edge
-	// model has a row for each node, then as many for the tree's inner nodes or the nodes as outputs, then any others.
+	// model has a row for each node, then as many for the tree's inner nodes or the nodes as outputs, then any others,
+	// and then the room for each lane's copies.
 	model *linalg.Dense
 	tree  []branch // for hierarchical softmax
 	noise []slot   // for negative sampling
-	heat  []heat   // by row
+	uses  []use    // by row
 	lanes []*lane
 	round uint32
 	// pull, if it is set, takes further steps on a lane's rows.
 	pull func(l *lane, progress float64, rate float32)
 }
 
-// heat is how far the lanes merged so far in a round have already moved a row towards where all would take it.
-type heat struct {
-	round uint32
-	sum   float32
+// use is what the lanes do with a row in a round.
+type use struct {
+	claim  atomic.Uint32 // twice the round; one more if several lanes need the row
+	merged uint32        // the round of heat
+	heat   float32       // how far the lanes merged so far have moved it towards where all would take it
 }
 
 const (
@@ -46,9 +49,6 @@ const (
 
 func newTrainer(ctx context.Context, g *graph.Graph, o Options, bias Bias, moreRows int, seed uint64) (*trainer, error) {
 	n := g.Len()
-	if err := work.Fits(2*linalg.Bytes(2*n+moreRows, o.Dimensions), "training the vectors", "lower --dimensions, or use leiden"); err != nil {
-		return nil, err
-	}
 	g, err := g.Undirected(ctx)
 	if err != nil {
 		return nil, err
@@ -61,10 +61,11 @@ func newTrainer(ctx context.Context, g *graph.Graph, o Options, bias Bias, moreR
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{Options: o, walker: w, seed: seed, model: linalg.NewDense(2*n+moreRows, o.Dimensions), heat: make([]heat, 2*n+moreRows)}
+	t := &trainer{Options: o, walker: w, seed: seed, uses: work.Large[use](2*n + moreRows)}
 	t.linked = slices.DeleteFunc(work.Sequence(n), func(u int32) bool { return len(g.Neighbours(u)) == 0 })
+	outputs := 2 // rows for each visit
 	if visits := w.visits(components); o.Negative == 0 {
-		t.tree = huffman(t.linked, visits, work.Stream(seed, 0))
+		t.tree, outputs = huffman(t.linked, visits, work.Stream(seed, 0))
 	} else {
 		for u, count := range visits {
 			visits[u] = math.Pow(count, 0.75)
@@ -77,8 +78,13 @@ func newTrainer(ctx context.Context, g *graph.Graph, o Options, bias Bias, moreR
 	for count < 16 && 2*count*count*128 <= len(t.linked) {
 		count *= 2
 	}
-	for range count {
-		t.lanes = append(t.lanes, newLane(t))
+	room := min(len(t.uses), (1+outputs)*walksPerLane*o.Length+4*o.Negative+1+moreRows)
+	if err := work.Fits(2*linalg.Bytes(len(t.uses), o.Dimensions), "training the vectors", "lower --dimensions, or use leiden"); err != nil {
+		return nil, err
+	}
+	t.model = linalg.NewDense(len(t.uses)+count*room, o.Dimensions)
+	for i := range count {
+		t.lanes = append(t.lanes, newLane(t, int32(len(t.uses)+i*room)))
 	}
 	return t, work.Ranges(ctx, len(t.linked), 4096, func(_, lo, hi int) {
 		for _, u := range t.linked[lo:hi] {
@@ -111,7 +117,11 @@ func (t *trainer) pass(ctx context.Context, number int) error {
 		team.Each(len(t.lanes), func(_, i int) {
 			lo, l := min(len(order), first+i*walksPerLane), t.lanes[i]
 			// A later epoch repeats the walks, but not the windows or the noise.
-			l.load(order[lo:min(len(order), lo+walksPerLane)], work.Stream(t.seed, 3, uint64(number%t.Walks), uint64(lo)), work.Stream(t.seed, 4, uint64(number), uint64(lo)))
+			l.plan(order[lo:min(len(order), lo+walksPerLane)], work.Stream(t.seed, 3, uint64(number%t.Walks), uint64(lo)), work.Stream(t.seed, 4, uint64(number), uint64(lo)))
+		})
+		team.Each(len(t.lanes), func(_, i int) {
+			l := t.lanes[i]
+			l.fetch()
 			if l.learn(rate); t.pull != nil {
 				t.pull(l, progress, rate)
 			}
@@ -126,18 +136,21 @@ func (t *trainer) pass(ctx context.Context, number int) error {
 // as the top of the tree, would overshoot if all counted in full, so later ones count less.
 func (t *trainer) merge(shard, shards int, rate float32) {
 	for _, l := range t.lanes {
-		for at, row := range l.rows {
-			if int(uint64(uint32(row>>3)*0x9e3779b9)*uint64(shards)>>32) != shard { // by cache lines of heat
+		for _, place := range l.copied {
+			row := l.rows[place]
+			if int(uint64(uint32(row>>4)*0x9e3779b9)*uint64(shards)>>32) != shard { // by cache lines of uses
 				continue
 			}
-			h := &t.heat[row]
-			if h.round != t.round {
-				*h = heat{round: t.round}
+			u := &t.uses[row]
+			if u.merged != t.round {
+				u.merged, u.heat = t.round, 0
 			}
-			kernel.Axpy(t.padded(row), 1/(1+h.sum), l.row(int32(at)))
-			h.sum += curvature * rate * l.updates[at]
+			kernel.Axpy(t.padded(row), 1/(1+u.heat), l.row(place))
+			u.heat += curvature * rate * l.updates[place]
 		}
 	}
 }
 
-func (t *trainer) padded(row int32) []float32 { return t.model.Slice(int(row), int(row)+1).Data }
+func (t *trainer) padded(row int32) []float32 {
+	return t.model.Data[int(row)*t.model.Stride:][:t.model.Stride]
+}

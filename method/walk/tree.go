@@ -17,9 +17,9 @@ const noRow = -1
 
 // huffman builds the tree of some leaves among n nodes. Node u is row u, and the inner nodes are rows from n on.
 // Ties fall by chance, since the order of ids may say something of the communities.
-func huffman(leaves []int32, visits []float64, random work.Random) []branch {
+func huffman(leaves []int32, visits []float64, random work.Random) (tree []branch, depth int) {
 	n := len(visits)
-	tree, weights := work.Filled(2*n, branch{up: noRow}), make([]float64, 2*n)
+	tree, weights, heights := work.Filled(2*n, branch{up: noRow}), make([]float64, 2*n), make([]uint8, 2*n)
 	leaves, keys := append([]int32{}, leaves...), make([]uint64, len(leaves))
 	random.Shuffle(leaves)
 	for at, u := range leaves {
@@ -36,7 +36,9 @@ func huffman(leaves []int32, visits []float64, random work.Random) []branch {
 				unjoined++
 			}
 			tree[lightest], weights[next] = branch{next, float32(side)}, weights[next]+weights[lightest]
+			heights[next] = max(heights[next], heights[lightest]+1)
+			depth = max(depth, int(heights[next]))
 		}
 	}
-	return tree
+	return tree, depth
 }

@@ -154,3 +154,19 @@ func (s isa) exchange(inputs []reg.Register, width reg.Register) {
 	asm.CMPQ(offset, width)
 	asm.JL(column)
 }
+
+func prefetch() {
+	isa{}.begin("prefetch", "(model *float32, width int, rows *int32, count int)")
+	width, rows, left := inBytes("width"), load("rows"), load("count")
+	next := here("row")
+	row, offset := rowAt(at(rows, 0), width), zeroed()
+	line := here("line")
+	asm.PREFETCHT0(indexed(row, offset, 1, 0))
+	asm.ADDQ(imm(64), offset)
+	asm.CMPQ(offset, width)
+	asm.JL(line)
+	asm.ADDQ(imm(4), rows)
+	asm.DECQ(left)
+	asm.JNZ(next)
+	asm.RET()
+}

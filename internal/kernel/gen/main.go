@@ -35,6 +35,7 @@ func main() {
 		set.nearer()
 		set.learn()
 	}
+	prefetch()
 	asm.Generate()
 }
 
