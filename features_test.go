@@ -43,6 +43,11 @@ func TestTwoConcentricRingsComeOutExactly(t *testing.T) {
 			if touch := testkit.Must(result.Graph.Components(t.Context(), nil)).Count() == 1; touch != (c.noise > 0.1) {
 				t.Errorf("%s, %+v: whether the rings touch is %v", name, c, touch)
 			}
+			if name == "spectral" && c.k > 0 && c.copies == 1 { // as if the graph came from a file
+				if again := testkit.Must(ringfinder.Detect(t.Context(), testkit.Must(ringfinder.NewMethod(name)), method.Input{Graph: result.Graph, K: c.k})); !slices.Equal(again.Partition, result.Partition) {
+					t.Errorf("%+v: the graph alone gives another result", c)
+				}
+			}
 			for u, community := range result.Partition.Compact() {
 				if int(community) != u%2 {
 					t.Errorf("%s, %+v: node %d is in %d", name, c, u, community)

@@ -23,7 +23,7 @@ type settings struct {
 
 func main() {
 	var s settings
-	flags := flag.NewFlagSet("bench all|quality|communities|folders|TABLE", flag.ExitOnError)
+	flags := flag.NewFlagSet("bench all|quality|communities|vectors|folders|TABLE", flag.ExitOnError)
 	shared := os.Getenv("RINGFINDER_SHARED")
 	if shared == "" {
 		shared = filepath.Join("..", "shared")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 
 var million = generate.Rings{Accounts: 1_000_000, FraudShare: 0.02, Seed: 21}
 
-// prepare makes the inputs of speed that are not there yet.
+// prepare makes the inputs of speed that are not there yet, or only those named.
 func (s *settings) prepare(ctx context.Context) error {
 	for _, input := range []struct {
 		name string
@@ -33,6 +34,13 @@ func (s *settings) prepare(ctx context.Context) error {
 		{"rmat.csv", func(path string) error { return s.peers("generate", "rmat", "--nodes", "262144", path).Run() }},
 		{"com-dblp-text.csv", func(path string) error { return withTextIDs(ctx, s.scratch("com-dblp.csv"), path) }},
 		{"lfr-text.csv", func(path string) error { return withTextIDs(ctx, s.scratch("lfr.csv"), path) }},
+		{"lfr100k.csv", func(path string) error { return s.peers("generate", "lfr", "--nodes", "100000", path).Run() }},
+		{"blobs.csv", func(path string) error { return s.peers("generate", "blobs", "--nodes", "50000", path).Run() }},
+		{"blobs-million.csv", func(path string) error { return s.peers("generate", "blobs", "--nodes", "1000000", path).Run() }},
+		{"blobs-tenth.csv", func(path string) error { return s.peers("generate", "blobs", "--nodes", "100000", path).Run() }},
+		{"photo.csv", func(path string) error { return gunzip(s.data("amazon-photo/features.csv.gz"), path) }},
+		{"views-10000", func(path string) error { return saveViews(ctx, path, 10_000) }},
+		{"views-100000", func(path string) error { return saveViews(ctx, path, 100_000) }},
 		{"partition.csv", func(path string) error { return savePartition(ctx, path, 0) }},
 		{"alike.csv", func(path string) error { return savePartition(ctx, path, 20) }},
 		{"unrelated.csv", func(path string) error { return savePartition(ctx, path, 100) }},
@@ -51,7 +59,7 @@ func (s *settings) prepare(ctx context.Context) error {
 		{"sparse.csv", func(path string) error { return savePayments(ctx, path, 250_000) }},
 		{"million.yaml", func(path string) error { return s.saveMillion(ctx, path) }},
 	} {
-		if _, err := os.Stat(s.scratch(input.name)); err != nil {
+		if _, err := os.Stat(s.scratch(input.name)); err != nil && (len(s.args) == 0 || slices.Contains(s.args, input.name)) {
 			fmt.Fprintln(os.Stderr, "making", input.name)
 			if err := input.make(s.scratch(input.name)); err != nil {
 				return err

@@ -18,20 +18,31 @@ type measurement struct {
 	Load       float64 `json:"load_s"`
 	Megabytes  float64 `json:"peak_rss_mb"`
 	Modularity float64 `json:"modularity"`
+	Compute    float64 `json:"compute_s"`
+	Quality    float64 `json:"-"` // see judged
+	report     []byte  // the summary, or what the driver printed
 }
 
 type side func() (measurement, error)
 
-func (s *settings) speed(context.Context) error {
+// ready builds the program, and makes the inputs whose names are given, or all.
+func (s *settings) ready(inputs ...string) error {
 	// Inputs are made by another process: a child's peak memory starts at its parent's.
 	for _, command := range []*exec.Cmd{
-		exec.Command(os.Args[0], append([]string{"prepare"}, os.Args[2:]...)...),
+		exec.Command(os.Args[0], slices.Concat([]string{"prepare"}, os.Args[2:], inputs)...),
 		exec.Command("go", "build", "-o", s.scratch("ringfinder"), "./cmd/ringfinder"),
 	} {
 		command.Stderr = os.Stderr
 		if err := command.Run(); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (s *settings) speed(context.Context) error {
+	if err := s.ready(); err != nil {
+		return err
 	}
 	byMethod := func(name, file string) side {
 		return s.ours("detect", s.scratch(file), "--method", name, "-o", s.scratch("communities.csv"))
@@ -90,16 +101,16 @@ func loading(whole side) side {
 	}
 }
 
-// alternate runs the sides in turn, so that both meet the same noise, and returns the medians.
+// alternate runs the sides in turn, so that both meet the same noise, and returns the medians, or for Quality the mean.
 func (s *settings) alternate(sides ...side) ([]measurement, error) {
-	figures := make([][3][]float64, len(sides))
+	figures := make([][5][]float64, len(sides))
 	for range s.runs {
 		for i, run := range sides {
 			m, err := run()
 			if err != nil {
 				return nil, err
 			}
-			for k, x := range []float64{m.Seconds, m.Megabytes, m.Modularity} {
+			for k, x := range []float64{m.Seconds, m.Megabytes, m.Modularity, m.Compute, m.Quality} {
 				figures[i][k] = append(figures[i][k], x)
 			}
 		}
@@ -107,7 +118,7 @@ func (s *settings) alternate(sides ...side) ([]measurement, error) {
 	median := func(xs []float64) float64 { return slices.Sorted(slices.Values(xs))[len(xs)/2] }
 	var medians []measurement
 	for _, f := range figures {
-		medians = append(medians, measurement{Seconds: median(f[0]), Megabytes: median(f[1]), Modularity: median(f[2])})
+		medians = append(medians, measurement{Seconds: median(f[0]), Megabytes: median(f[1]), Modularity: median(f[2]), Compute: median(f[3]), Quality: mean(f[4])})
 	}
 	return medians, nil
 }
@@ -123,13 +134,13 @@ func (s *settings) ours(args ...string) side {
 		}
 		summary := struct {
 			Scores  *measurement
-			Seconds struct{ Read float64 }
+			Seconds struct{ Read, Compute float64 }
 		}{Scores: &m}
 		m.Seconds, m.Megabytes = time.Since(start).Seconds(), peakMegabytes(command.ProcessState)
 		text, err := os.ReadFile(summaryPath)
 		if err == nil {
 			err = json.Unmarshal(text, &summary)
-			m.Load = summary.Seconds.Read
+			m.Load, m.Compute, m.report = summary.Seconds.Read, summary.Seconds.Compute, text
 		}
 		return m, err
 	}
@@ -139,7 +150,7 @@ func (s *settings) ours(args ...string) side {
 func (s *settings) peer(args ...string) side {
 	return func() (m measurement, err error) {
 		output, err := s.peers(slices.Concat([]string{"run"}, args, []string{"--threads", strconv.Itoa(s.threads)})...).Output()
-		if err == nil {
+		if m.report = output; err == nil {
 			err = json.Unmarshal(output, &m)
 		}
 		return m, err

@@ -29,7 +29,14 @@ func (s *settings) tables() []docTable {
 		{"recovery", "communities", s.recoveryTable},
 		{"seeded", "communities", s.seededTable},
 		{"overlap", "communities", s.overlapTable},
+		{"spectral", "vectors", s.spectralTable},
+		{"views", "vectors", s.viewsTable},
+		{"walks", "vectors", s.walksTable},
+		{"gemsec", "vectors", s.gemsecTable},
+		{"classification", "vectors", s.classificationTable},
 		{"speed", "", s.speed},
+		{"vector-speed", "", s.vectorSpeed},
+		{"vector-scale", "", s.vectorScale},
 		{"files", "", s.files},
 	}
 }

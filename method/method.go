@@ -56,7 +56,7 @@ const (
 	Initial   Need = "a starting partition"
 	Labels    Need = "labels"
 	Features  Need = "features"
-	Views     Need = "views: graphs, features or both"
+	Views     Need = "graphs, features or both"
 	Saved     Need = "a saved model"
 	K         Need = "k"
 )

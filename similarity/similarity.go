@@ -82,15 +82,17 @@ func (o Options) Validate() error {
 // Graph is a similarity graph, and how it was made.
 type Graph struct {
 	*graph.Graph
-	Used     Options // with every auto and 0 settled that had a part in it
-	Recall   float64 // the share of the true neighbours that an approximate search found, on a sample; otherwise 1
-	Distinct int     // how many different rows of features there are
+	Used   Options // with every auto and 0 settled that had a part in it
+	Recall float64 // the share of the true neighbours that an approximate search found, on a sample; otherwise 1
+	// MeanDistance is that of a node to its nearest, if they were searched for.
+	MeanDistance float64
+	Distinct     int // how many different rows of features there are
 }
 
 // Figures are those of the settled options that had a part, and the recall.
 func (g *Graph) Figures() map[string]any {
 	figures := map[string]any{"scale": g.Used.Scale, "kernel": g.Used.Kernel, "recall": g.Recall}
-	for name, value := range map[string]float64{"epsilon": g.Used.Epsilon, "sigma": g.Used.Sigma, "gain": g.Used.Gain} {
+	for name, value := range map[string]float64{"epsilon": g.Used.Epsilon, "sigma": g.Used.Sigma, "gain": g.Used.Gain, "mean_distance": g.MeanDistance} {
 		if value > 0 {
 			figures[name] = value
 		}
@@ -130,6 +132,7 @@ func Build(ctx context.Context, t *feature.Table, nodes *ids.List, o Options, se
 			return nil, err
 		}
 		usual := usualReach(lists)
+		g.MeanDistance = lists.MeanDistance()
 		if g.Distinct = lists.Distinct(); needsEpsilon {
 			o.Epsilon = usual
 		}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"math"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -150,7 +149,7 @@ func (f *detectFlags) writeReport(j *job, path string, m method.Method, g *graph
 	if f.report == "" {
 		return nil
 	}
-	page := plots.CommunityPage{Title: "Communities of " + filepath.Base(path), Warnings: j.summary.Warnings, Graph: g, Cover: result.Communities(),
+	page := plots.CommunityPage{Title: "Communities of " + inputName(j, path), Warnings: j.summary.Warnings, Graph: g, Cover: result.Communities(),
 		Facts: runFacts(j, m), Vectors: result.Vectors, Losses: result.Losses}
 	if result.Names != nil {
 		page.Names = result.Names[:page.Cover.Len()]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -93,6 +92,6 @@ func (f *embedFlags) run(j *job, paths []string) error {
 	if err := cmp.Or(err, f.writeModel(result)); err != nil || f.report == "" {
 		return err
 	}
-	page := plots.VectorPage{Title: "Vectors of " + filepath.Base(network.Path), Facts: runFacts(j, m), Warnings: j.summary.Warnings, IDs: nodes, Vectors: vectors, Losses: result.Losses}
+	page := plots.VectorPage{Title: "Vectors of " + inputName(j, network.Path), Facts: runFacts(j, m), Warnings: j.summary.Warnings, IDs: nodes, Vectors: vectors, Losses: result.Losses}
 	return atomicfile.Write(f.report, func(w io.Writer) error { return plots.Vectors(j.ctx, w, page) })
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/internal/plots"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/method"
 )
 
@@ -64,19 +65,26 @@ func (j *job) recordRun(m method.Method, result *method.Result) {
 	j.record(result.Remarks)
 	j.summary.Options["method"] = m.Spec().Name
 	maps.Copy(j.summary.Options, method.Values(m))
-	if weights := viewWeights(j); weights != "" {
-		j.say("view weights: %s", weights)
+	for _, weight := range viewWeights(j) {
+		j.say("%s: %s", strings.ToLower(weight.Name[:1])+weight.Name[1:], weight.Value)
 	}
 }
 
-func viewWeights(j *job) string {
+func viewWeights(j *job) (facts []plots.Fact) {
 	weights, _ := j.summary.Scores[method.ViewWeights].([]float64)
 	names, _ := j.summary.Options["views"].([]string)
-	var parts []string
-	for v, weight := range weights {
-		parts = append(parts, fmt.Sprintf("%s %.3f", shortPath(names, v), weight))
+	for v := 0; v < len(weights) && len(weights) > 1; v++ {
+		facts = append(facts, plots.Fact{Name: "Weight of " + shortPath(names, v), Value: formatScore(weights[v], 3)})
 	}
-	return strings.Join(parts, ", ")
+	return facts
+}
+
+// inputName is what a report calls its input.
+func inputName(j *job, path string) string {
+	if views, _ := j.summary.Options["views"].([]string); len(views) > 1 {
+		return filepath.Base(path) + " and " + words.Count(len(views)-1, "other file")
+	}
+	return filepath.Base(path)
 }
 
 // shortPath is the name of a file, with its folder only if another has the same name.
@@ -105,8 +113,5 @@ func runFacts(j *job, m method.Method) []plots.Fact {
 	if options != nil {
 		facts = append(facts, plots.Fact{Name: "Options", Value: strings.Join(options, ", ")})
 	}
-	if weights := viewWeights(j); weights != "" {
-		facts = append(facts, plots.Fact{Name: "View weights", Value: weights})
-	}
-	return facts
+	return append(facts, viewWeights(j)...)
 }

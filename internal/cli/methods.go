@@ -13,17 +13,28 @@ import (
 
 func methodsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "methods",
+		Use:     "methods [NAME...]",
 		Short:   "List the community methods: what each needs, gives and costs, and when to choose it",
-		Example: "  ringfinder methods",
-		Args:    needs(0, "no arguments"),
-		Run: func(command *cobra.Command, _ []string) {
-			for i, m := range ringfinder.Methods() {
+		Example: "  ringfinder methods\n  ringfinder methods spectral gmc",
+		RunE: func(command *cobra.Command, names []string) error {
+			var methods []method.Method
+			for _, name := range names {
+				m, err := ringfinder.NewMethod(name)
+				if err != nil {
+					return usageError{err}
+				}
+				methods = append(methods, m)
+			}
+			if methods == nil {
+				methods = ringfinder.Methods()
+			}
+			for i, m := range methods {
 				if i > 0 {
 					fmt.Fprintln(command.OutOrStdout())
 				}
 				printMethod(command.OutOrStdout(), m)
 			}
+			return nil
 		},
 	}
 }
@@ -38,6 +49,9 @@ func printMethod(w io.Writer, m method.Method) {
 		return strings.Join(names, ", ")
 	}
 	printLine(w, "%s: %s", spec.Name, spec.What)
+	if _, embeds := m.(method.Embedder); embeds {
+		spec.Gives += "; vectors"
+	}
 	for _, line := range [][2]string{{"when", spec.When}, {"needs", list(spec.Needs)}, {"uses", list(spec.Uses)},
 		{"gives", string(spec.Gives)}, {"cost", spec.Cost}, {"paper", spec.Paper}} {
 		if line[1] != "" {

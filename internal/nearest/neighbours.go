@@ -59,6 +59,17 @@ func (l *Lists) Distinct() (count int) {
 	return count
 }
 
+// MeanDistance is the mean over all the points' neighbours.
+func (l *Lists) MeanDistance() float64 {
+	sum, count := 0.0, 0
+	for _, n := range l.all {
+		if n != None {
+			sum, count = sum+math.Sqrt(float64(n.Squared())), count+1
+		}
+	}
+	return sum / float64(max(1, count))
+}
+
 // offer puts a neighbour in its place, if it has one, and returns the point's new bar.
 func (l *Lists) offer(i int32, n Neighbour) float32 {
 	own := l.places(i)

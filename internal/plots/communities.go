@@ -31,6 +31,7 @@ type CommunityPage struct {
 type communityBody struct {
 	Drawing, Insides, Vectors, Losses, Sizes []figure
 	Rows                                     []communityRow
+	Linked                                   bool // there are edges to tell of
 	RowsNote                                 string
 	Overlaps                                 bool
 }
@@ -58,6 +59,7 @@ func Communities(ctx context.Context, w io.Writer, page CommunityPage) error {
 		body.RowsNote = s.largest(mostListed)
 	}
 	edges := page.Graph.EdgeCount()
+	body.Linked = edges > 0
 	switch n := s.g.Len(); {
 	case edges == 0 && body.Vectors != nil:
 	case n > 0 && n <= mostNodes && edges <= mostEdges:
@@ -137,7 +139,11 @@ func (s *scene) headline(edges int) string {
 	if s.directed {
 		edge = "directed edge"
 	}
-	line := fmt.Sprintf("%s among %s with %s.", words.Count(s.cover.Len(), "community"), words.Count(s.g.Len(), "node"), words.Count(edges, edge))
+	line := fmt.Sprintf("%s among %s", words.Count(s.cover.Len(), "community"), words.Count(s.g.Len(), "node"))
+	if edges > 0 {
+		line += " with " + words.Count(edges, edge)
+	}
+	line += "."
 	if s.overlapping > 0 {
 		line += " In several communities: " + words.Count(s.overlapping, "node") + "."
 	}

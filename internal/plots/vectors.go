@@ -72,13 +72,15 @@ func drawVectors(ctx context.Context, vectors *method.Vectors, about func(u int3
 	if rows.Cols > 2 {
 		note += " The layout keeps each vector near its nearest others. The axes, the sizes of the clumps and the gaps between them mean nothing."
 	}
-	c := newCanvas(wholeWidth, min(620, 260+float64(len(nodes))))
+	c := newCanvas(wholeWidth, min(620, 420+float64(len(nodes))))
 	fill(places, box{24, 24, c.right - 24, c.bottom - 24})
 	radius, members := max(2.2, 6-float64(len(nodes))/150), map[int32][]point{}
 	for at, u := range nodes {
 		tip, group := about(u)
 		c.hover("node "+colour(group), tip, func() { c.circle("run", places[at], radius) })
-		members[group] = append(members[group], places[at])
+		if members[group] = append(members[group], places[at]); name == nil {
+			c.reserve(places[at], radius)
+		}
 	}
 	const mostNamed, mostWithIDs = 40, 60
 	for at := 0; at < len(nodes) && name == nil && len(nodes) <= mostWithIDs; at++ {

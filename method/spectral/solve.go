@@ -31,8 +31,9 @@ type Solution struct {
 
 // Solve finds k eigenvectors, or as many as the eigengaps suggest if k is 0.
 //
-// even says that the graph joins nearest neighbours. Its degrees are then much alike and its eigenvalues lie so
-// close that adding τ would pull the eigenvectors to the densest spots, so only the degrees of outliers are raised.
+// even says that the graph joins nearest neighbours, which is also assumed if its nodes all have about as many.
+// It then has no dangling trees, and its eigenvalues may lie so close that adding τ would pull the
+// eigenvectors to the densest spots; so only the degrees of outliers are raised.
 func (o Options) Solve(ctx context.Context, g *graph.Graph, k int, even bool, seed uint64) (*Solution, error) {
 	g, err := g.Undirected(ctx)
 	if err != nil {
@@ -42,7 +43,7 @@ func (o Options) Solve(ctx context.Context, g *graph.Graph, k int, even bool, se
 	if err != nil {
 		return nil, err
 	}
-	s := &Solution{Options: o, K: k, n: g.Len(), even: even, seed: seed, weights: linalg.Adjacency(g), place: make([]int32, g.Len())}
+	s := &Solution{Options: o, K: k, n: g.Len(), even: even || hasEvenDegrees(g), seed: seed, weights: linalg.Adjacency(g), place: make([]int32, g.Len())}
 	s.degrees = s.weights.RowSums()
 	for _, nodes := range pieces.BySize().Groups() {
 		c := &component{nodes: nodes}
@@ -67,6 +68,16 @@ func (o Options) Solve(ctx context.Context, g *graph.Graph, k int, even bool, se
 		s.Remarks.Figures = map[string]any{"eigenvalues": s.components[0].values}
 	}
 	return s, nil
+}
+
+func hasEvenDegrees(g *graph.Graph) bool {
+	fewest, most := math.MaxInt32, 0
+	for u := range int32(g.Len()) {
+		if count := len(g.Neighbours(u)); count > 0 {
+			fewest, most = min(fewest, count), max(most, count)
+		}
+	}
+	return fewest >= 3 && most/4 <= fewest
 }
 
 // each gives the large components all threads in turn, and the small ones a thread each.

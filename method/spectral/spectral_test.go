@@ -72,7 +72,7 @@ func TestTheOscillationCaseFallsIntoItsComponents(t *testing.T) {
 
 // Each variant's vectors must solve its own equation, here worked out edge by edge.
 func TestVectorsSolveTheirEquations(t *testing.T) {
-	g := cliques(t, 5, 30, 25, 20, 15, 10)
+	g := cliques(t, 5, 30, 25, 20, 15, 3)
 	for _, variant := range variants {
 		s := testkit.Must(Options{Variant: variant, Regularize: 0.5}.Solve(t.Context(), g, 4, false, 1))
 		if variant == shiMalik {
