@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/kernel"
+	"github.com/ringfinder/ringfinder/internal/linalg"
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
@@ -49,68 +51,91 @@ func Classify(ctx context.Context, vectors [][]float64, truth *graph.Cover, opti
 		slices.Sort(order[:train]) // to read memory in order
 		splits[i] = split{order[:train], order[train:]}
 	}
-	micro, macro, err := classifier{centred(vectors, labelled), labels}.test(ctx, splits)
+	micro, macro, err := newClassifier(vectors, labelled, labels).test(ctx, splits)
 	return Classification{train, len(labelled) - train, SpreadOf(micro), SpreadOf(macro)}, err
 }
 
 type split struct{ train, test []int32 }
 
 type classifier struct {
-	rows   [][]float64  // as logistic takes them
-	labels *graph.Cover // by node
+	rows      *linalg.Dense // by node; each ends in a 1, whose weight is the intercept
+	penalties []float32
+	labels    *graph.Cover // by node
 }
 
-// centred takes the mean from the vectors of the nodes, and ends each in a 1. The
-// intercept makes up for the shift, so it changes no prediction, but the fit is quicker.
-func centred(vectors [][]float64, nodes []int32) [][]float64 {
-	rows, mean := make([][]float64, len(vectors)), make([]float64, len(vectors[nodes[0]]))
+// newClassifier centres each dimension over the nodes, and brings a wide one into the range of 32 bits.
+// The intercept and the penalties make up for both, so no prediction changes.
+func newClassifier(vectors [][]float64, nodes []int32, labels *graph.Cover) classifier {
+	dimensions := len(vectors[nodes[0]])
+	c := classifier{linalg.NewDense(len(vectors), dimensions+1), make([]float32, dimensions+1), labels}
+	means, units := make([]float64, dimensions), work.Filled(dimensions, 1.0)
 	for _, u := range nodes {
-		addScaled(mean, 1/float64(len(nodes)), vectors[u])
+		for d, x := range vectors[u] {
+			means[d] += x / float64(len(nodes))
+		}
 	}
 	for _, u := range nodes {
-		rows[u] = slices.Concat(vectors[u], []float64{1})
-		addScaled(rows[u][:len(mean)], -1, mean)
+		for d, x := range vectors[u] {
+			units[d] = max(units[d], math.Abs(x-means[d]))
+		}
 	}
-	return rows
+	for _, u := range nodes {
+		row := c.rows.Row(int(u))
+		for d, x := range vectors[u] {
+			row[d], c.penalties[d] = float32((x-means[d])/units[d]), float32(1/units[d]/units[d])
+		}
+		row[dimensions] = 1
+	}
+	return c
 }
 
 func (c classifier) test(ctx context.Context, splits []split) (micro, macro []float64, err error) {
-	k := c.labels.Nodes
-	models := make([][]float64, len(splits)*k)
-	err = work.Each(ctx, len(models), func(_, i int) {
-		work.Report(ctx, "fitting classifiers", int64(i), int64(len(models)))
-		models[i] = c.problem(splits[i/k].train, int32(i%k)).fit(ctx)
-	})
-	if err != nil {
-		return nil, nil, err
-	}
+	k, labelsAtOnce := c.labels.Nodes, kernel.TileCols
 	micro, macro = make([]float64, len(splits)), make([]float64, len(splits))
+	within := work.WithThreads(ctx, max(1, work.Threads(ctx)/len(splits)))
 	return micro, macro, work.Each(ctx, len(splits), func(_, i int) {
-		micro[i], macro[i] = c.predict(ctx, models[i*k:][:k], splits[i].test)
+		work.Report(ctx, "fitting classifiers", int64(i), int64(len(splits)))
+		l, models := logistic{rows: c.rows.Pick(splits[i].train), penalties: c.penalties}, linalg.NewDense(c.rows.Cols, k)
+		l.squares = l.rows.FirstCols(l.rows.Cols)
+		kernel.Multiply(l.squares.Data, l.rows.Data)
+		for first := 0; first < k && ctx.Err() == nil; first += labelsAtOnce {
+			l.signs = c.signs(splits[i].train, first, min(k, first+labelsAtOnce))
+			w := l.fit(within)
+			for j := range w.Rows {
+				copy(models.Row(j)[first:], w.Row(j))
+			}
+		}
+		micro[i], macro[i] = c.predict(within, models, splits[i].test)
 	})
 }
 
-func (c classifier) problem(nodes []int32, label int32) logistic {
-	l := logistic{make([][]float64, len(nodes)), make([]float64, len(nodes))}
+// signs says, for the labels from lo up to hi, whether each node has it.
+func (c classifier) signs(nodes []int32, lo, hi int) *linalg.Dense {
+	signs := linalg.NewDense(len(nodes), hi-lo)
 	for i, u := range nodes {
-		if l.rows[i], l.signs[i] = c.rows[u], -1; slices.Contains(c.labels.Of(u), label) {
-			l.signs[i] = 1
+		row := signs.Row(i)
+		for label := range row {
+			row[label] = -1
+		}
+		for _, label := range c.labels.Of(u) {
+			if int(label) >= lo && int(label) < hi {
+				row[int(label)-lo] = 1
+			}
 		}
 	}
-	return l
+	return signs
 }
 
 // predict returns the F1 of all the predictions, and its mean over the labels that the nodes have or are given.
-func (c classifier) predict(ctx context.Context, models [][]float64, nodes []int32) (micro, macro float64) {
-	k := len(models)
-	hits, sizes, odds, order := make([]float64, k), make([]float64, k), make([]float64, k), work.Sequence(k)
+func (c classifier) predict(ctx context.Context, models *linalg.Dense, nodes []int32) (micro, macro float64) {
+	k := models.Cols
+	hits, sizes, row, order := make([]float64, k), make([]float64, k), linalg.NewDense(1, k), work.Sequence(k)
+	odds := row.Row(0)
 	for _, u := range nodes {
 		if ctx.Err() != nil {
 			break
 		}
-		for label, w := range models {
-			odds[label] = dot(w, c.rows[u])
-		}
+		c.rows.Slice(int(u), int(u)+1).Times(ctx, row, models)
 		slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(odds[b], odds[a]), cmp.Compare(a, b)) })
 		own := c.labels.Of(u)
 		for i, given := range order[:len(own)] {

@@ -4,118 +4,141 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/ringfinder/ringfinder/internal/kernel"
+	"github.com/ringfinder/ringfinder/internal/linalg"
+	"github.com/ringfinder/ringfinder/internal/work"
 )
 
-// logistic is L2 logistic regression: it minimises |w|²/2 + Σ log(1 + exp(−y·(w·x + b))).
-// Each row ends in a 1, so that the last weight is the intercept b, which is not penalised.
+// logistic is L2 logistic regression for several labels, a column each, so that one pass over the
+// rows serves all. For each it minimises Σ penalty·w²/2 + Σ log(1 + exp(−y·w·x)).
 type logistic struct {
-	rows  [][]float64
-	signs []float64 // y: 1 or −1
+	rows, squares *linalg.Dense // x, and the square of each of its numbers
+	penalties     []float32
+	signs         *linalg.Dense // y: 1 or −1
 }
 
 // fit is Newton's method, with conjugate gradients for the step and halving until it gains.
-func (l logistic) fit(ctx context.Context) []float64 {
-	const tolerance, maxSteps = 1e-4, 100
-	w := make([]float64, len(l.rows[0]))
-	if !slices.Contains(l.signs, -l.signs[0]) { // with one class, the intercept grows for ever
-		w[len(w)-1] = math.Inf(int(l.signs[0]))
-		return w
-	}
-	loss := l.loss(w)
-	for range maxSteps {
-		gradient, curvature := l.derivatives(w)
-		step := l.newtonStep(ctx, gradient, curvature)
-		slope := dot(gradient, step)
-		if !(-slope > tolerance*tolerance*loss) {
-			break
-		}
-		for length := 1.0; ; length /= 2 {
-			if length < tolerance*tolerance || ctx.Err() != nil {
-				return w
+func (l logistic) fit(ctx context.Context) *linalg.Dense {
+	const tolerance, maxSteps, shortest = 1e-8, 100, 1e-4
+	labels := l.signs.Cols
+	w := linalg.NewDense(l.rows.Cols, labels)
+	slopes, curvatures := linalg.NewDense(l.rows.Rows, labels), linalg.NewDense(l.rows.Rows, labels)
+	losses, open := l.evaluate(ctx, w, slopes, curvatures), work.Filled(labels, float32(1))
+	for steps := 0; steps < maxSteps && slices.Contains(open, 1) && ctx.Err() == nil; steps++ {
+		gradient := l.penalised(linalg.Inner(ctx, l.rows, slopes), w)
+		step := l.newtonStep(ctx, gradient, curvatures, open)
+		gains, lengths := columnDots(gradient, step), slices.Clone(open)
+		for c, gain := range gains {
+			if !(-gain > tolerance*max(1, losses[c])) {
+				open[c], lengths[c] = 0, 0
 			}
-			next := slices.Clone(w)
-			addScaled(next, length, step)
-			if nextLoss := l.loss(next); nextLoss <= loss+length*slope/100 {
-				w, loss = next, nextLoss
-				break
+		}
+		for again := true; again && ctx.Err() == nil; {
+			next := w.FirstCols(labels)
+			addColumns(next, lengths, step)
+			nextLosses := l.evaluate(ctx, next, slopes, curvatures)
+			again = false
+			for c, length := range lengths {
+				if length > 0 && !(nextLosses[c] <= losses[c]+float64(length)*gains[c]/100) {
+					if again, lengths[c] = true, length/2; length < shortest || -gains[c] < 100*tolerance*losses[c] { // the gain is lost in rounding
+						open[c], lengths[c] = 0, 0
+					}
+				}
+			}
+			if !again {
+				w, losses = next, nextLosses
 			}
 		}
 	}
 	return w
 }
 
-func (l logistic) loss(w []float64) float64 {
-	loss := dot(penalised(w), w) / 2
-	for i, x := range l.rows {
-		margin := l.signs[i] * dot(w, x)
-		loss += max(0, -margin) + math.Log1p(math.Exp(-math.Abs(margin)))
+// evaluate returns each label's loss, and fills in the first and second derivatives by each row's w·x.
+func (l logistic) evaluate(ctx context.Context, w, slopes, curvatures *linalg.Dense) []float64 {
+	losses := columnDots(w, l.penalised(linalg.NewDense(w.Size()), w))
+	for c := range losses {
+		losses[c] /= 2
 	}
-	return loss
+	l.rows.Times(ctx, slopes, w)
+	for i := range l.rows.Rows {
+		slope, curvature := slopes.Row(i), curvatures.Row(i)
+		for c, sign := range l.signs.Row(i) {
+			margin := float64(sign * slope[c])
+			odds := math.Exp(-min(40, math.Abs(margin)))
+			wrong := odds / (1 + odds)
+			if losses[c] += math.Log(1 + odds); margin < 0 {
+				losses[c], wrong = losses[c]-margin, 1-wrong
+			}
+			slope[c], curvature[c] = -sign*float32(wrong), float32(wrong*(1-wrong))
+		}
+	}
+	return losses
 }
 
-// derivatives returns the gradient, and the weight of each row in the Hessian.
-func (l logistic) derivatives(w []float64) (gradient, curvature []float64) {
-	gradient, curvature = penalised(w), make([]float64, len(l.rows))
-	for i, x := range l.rows {
-		wrong := 1 / (1 + math.Exp(l.signs[i]*dot(w, x)))
-		addScaled(gradient, -l.signs[i]*wrong, x)
-		curvature[i] = wrong * (1 - wrong)
-	}
-	return gradient, curvature
-}
-
-// newtonStep roughly solves Hessian·step = −gradient. Dividing by the Hessian's diagonal
-// keeps columns of very different scales from slowing it.
-func (l logistic) newtonStep(ctx context.Context, gradient, curvature []float64) []float64 {
+// newtonStep roughly solves Hessian·step = −gradient in the open columns, with the Hessian's diagonal as a preconditioner.
+func (l logistic) newtonStep(ctx context.Context, gradient, curvatures *linalg.Dense, open []float32) *linalg.Dense {
 	const enough = 0.01 // of the squared residual
-	n := len(gradient)
-	step, direction, residual, diagonal := make([]float64, n), make([]float64, n), slices.Clone(gradient), slices.Repeat([]float64{1}, n)
-	for i, x := range l.rows {
-		for j, value := range x {
-			diagonal[j] += curvature[i] * value * value
-		}
-	}
-	first, last := 0.0, math.Inf(1)
+	n, labels := gradient.Size()
+	step, direction, scaled, along := linalg.NewDense(n, labels), linalg.NewDense(n, labels), linalg.NewDense(n, labels), linalg.NewDense(curvatures.Size())
+	residual, diagonal := gradient.FirstCols(labels), linalg.Inner(ctx, l.squares, curvatures)
+	going, factors, first, last := slices.Clone(open), make([]float32, labels), make([]float64, labels), work.Filled(labels, math.Inf(1))
 	for round := 0; round < 2*n && ctx.Err() == nil; round++ {
-		size := 0.0
-		for j, r := range residual {
-			size += r * r / diagonal[j]
+		for j, penalty := range l.penalties {
+			for c, r := range residual.Row(j) {
+				scaled.Row(j)[c] = -r / (diagonal.Row(j)[c] + penalty + 1e-12)
+			}
 		}
-		if first = max(first, size); size <= enough*first {
+		for c, size := range columnDots(residual, scaled) {
+			if first[c] = max(first[c], -size); -size <= enough*first[c] {
+				going[c] = 0
+			}
+			if factors[c] = 0; going[c] > 0 {
+				factors[c], last[c] = float32(-size/last[c]), -size
+			}
+		}
+		if !slices.Contains(going, 1) {
 			break
 		}
-		for j, r := range residual {
-			direction[j] = size/last*direction[j] - r/diagonal[j]
+		addColumns(scaled, factors, direction)
+		direction, scaled = scaled, direction
+		l.rows.Times(ctx, along, direction)
+		kernel.Multiply(along.Data, curvatures.Data)
+		product := l.penalised(linalg.Inner(ctx, l.rows, along), direction)
+		for c, bend := range columnDots(direction, product) {
+			if factors[c] = 0; going[c] > 0 && bend > 0 {
+				factors[c] = float32(last[c] / bend)
+			}
 		}
-		product := penalised(direction)
-		for i, x := range l.rows {
-			addScaled(product, curvature[i]*dot(direction, x), x)
-		}
-		length := size / dot(direction, product)
-		addScaled(step, length, direction)
-		addScaled(residual, length, product)
-		last = size
+		addColumns(step, factors, direction)
+		addColumns(residual, factors, product)
 	}
 	return step
 }
 
-// penalised is a copy of w with no intercept.
-func penalised(w []float64) []float64 { return append(slices.Clone(w[:len(w)-1]), 0) }
-
-func dot(a, b []float64) float64 {
-	var even, odd float64 // two sums, so that each addition need not wait for the last
-	b = b[:len(a)]
-	for i := 1; i < len(a); i += 2 {
-		even, odd = even+a[i-1]*b[i-1], odd+a[i]*b[i]
+// penalised adds the penalty's gradient at w to sum.
+func (l logistic) penalised(sum, w *linalg.Dense) *linalg.Dense {
+	for j, penalty := range l.penalties {
+		kernel.Axpy(sum.Row(j), penalty, w.Row(j))
 	}
-	if last := len(a) - 1; last%2 == 0 {
-		even += a[last] * b[last]
-	}
-	return even + odd
+	return sum
 }
 
-func addScaled(to []float64, scale float64, x []float64) {
-	for i, value := range x[:len(to)] {
-		to[i] += scale * value
+func columnDots(a, b *linalg.Dense) []float64 {
+	dots := make([]float64, a.Cols)
+	for j := range a.Rows {
+		for c, x := range a.Row(j) {
+			dots[c] += float64(x) * float64(b.Row(j)[c])
+		}
+	}
+	return dots
+}
+
+// addColumns adds each column of x, times its factor, to that of sum.
+func addColumns(sum *linalg.Dense, factors []float32, x *linalg.Dense) {
+	for j := range sum.Rows {
+		for c, factor := range factors {
+			sum.Row(j)[c] += factor * x.Row(j)[c]
+		}
 	}
 }

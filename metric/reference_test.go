@@ -53,7 +53,7 @@ func agreementScores(t *testing.T, truth, found graph.Partition) map[string]floa
 func scoresOfHalves(t *testing.T, vectors [][]float64, labels [][]int32) map[string]float64 {
 	nodes := work.Sequence(len(vectors))
 	halves := split{nodes[:len(nodes)/2], nodes[len(nodes)/2:]}
-	micro, macro, err := classifier{centred(vectors, nodes), coverOf(4, labels...)}.test(t.Context(), []split{halves})
+	micro, macro, err := newClassifier(vectors, nodes, coverOf(4, labels...)).test(t.Context(), []split{halves})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,9 +19,12 @@ var decimalStyles = styles{"--decimal", [2]string{"point", "comma"}, [2]string{"
 // accountants' brackets are understood. A missing number is NaN. Any other cell
 // is a Fault with the given wording.
 func (b *Batch) Numbers(column int, problem, fix string) (Typed[float64], error) {
-	quick := func(cell []byte) (x float64, firstOnly, ok bool) {
+	quick := func(cell []byte, settled bool) (x float64, firstOnly, ok bool) {
+		if len(cell) == 1 && isDigit(cell[0]) { // most cells of a wide table
+			return float64(cell[0] - '0'), false, true
+		}
 		x, decimals, ok := PlainNumber(cell)
-		return x, decimals > 0, ok && (decimals != 3 || !mayBeThousand(cell, decimals))
+		return x, decimals > 0, ok && (settled || decimals != 3 || !mayBeThousand(cell, decimals))
 	}
 	return parseColumn(b, column, quick, func(cells *Cells, row int) reading[float64] {
 		r := parseNumber(cells.At(row))

@@ -29,12 +29,14 @@ type styles struct {
 	meaning [2]string
 }
 
-// parseColumn tries quick first. That knows only cells that mean the same in both styles, or fit the first alone.
-func parseColumn[T comparable](b *Batch, column int, quick func(cell []byte) (value T, firstOnly, ok bool), parse func(cells *Cells, row int) reading[T], problem, fix string) (Typed[T], error) {
+// parseColumn tries quick first. That knows only cells that mean the same in both styles, or fit the first alone,
+// until one has settled on the first style; from then on the second does not matter.
+func parseColumn[T comparable](b *Batch, column int, quick func(cell []byte, settled bool) (value T, firstOnly, ok bool), parse func(cells *Cells, row int) reading[T], problem, fix string) (Typed[T], error) {
 	cells := b.Column(column)
 	typed := Typed[T]{values: [2][]T{make([]T, b.Len())}}
 	for row := range b.Len() {
-		if value, firstOnly, ok := quick(cells.At(row)); ok && typed.differ == nil && (!firstOnly || typed.only[0] != nil || cells.isTyped(row)) {
+		settled := typed.only[0] != nil
+		if value, firstOnly, ok := quick(cells.At(row), settled); ok && (settled || typed.differ == nil && (!firstOnly || cells.isTyped(row))) {
 			typed.values[0][row] = value
 			continue
 		}

@@ -181,7 +181,7 @@ func asCompactHours(times []Time) []Time {
 	return hours
 }
 
-func quickTime(cell []byte) (t Time, firstOnly, ok bool) {
+func quickTime(cell []byte, _ bool) (t Time, firstOnly, ok bool) {
 	if c, isISO := isoTime(cell); isISO {
 		t, ok = c.time()
 	}

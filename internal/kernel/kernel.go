@@ -39,6 +39,9 @@ func Axpy(y []float32, a float32, x []float32) { f32.AddScaled(y, a, x) }
 // Scale multiplies x by a.
 func Scale(x []float32, a float32) { f32.Scale(x, x, a) }
 
+// Multiply multiplies each number of y by that of x.
+func Multiply(y, x []float32) { f32.Mul(y, y, x) }
+
 // Distance is the Euclidean distance of a and b, from their differences.
 func Distance(a, b []float32) float32 { return f32.EuclideanDistance(a, b) }
 
