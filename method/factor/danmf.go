@@ -1,6 +1,7 @@
 package factor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,17 +16,20 @@ import (
 // DANMF is NSED with a basis that is a product of layers, and a term that draws the strengths of
 // neighbours together. It pre-trains each layer as an NSED of the codes before it, and then tunes them all.
 //
-// Unlike the paper's, λ is divided by the mean degree.
+// Unlike the paper's, λ is divided by the mean degree, and the default fit is short: on a sparse graph,
+// a long one gives whole communities over to small dense cores, which lower the loss most.
 type DANMF struct {
 	Options
 	Hidden      string  `option:"hidden" help:"sizes of the layers between the nodes and the communities, from the widest down, or none"`
-	Pretraining int     `option:"pretraining" min:"1" help:"most iterations of pre-training for each layer"`
+	Pretraining int     `option:"pretraining" help:"most iterations of pre-training for each layer; 0 is 10, or 100 from a cold start"`
 	Lambda      float64 `option:"lambda" max:"1e6" help:"higher draws the strengths of neighbours closer together"`
 }
 
 // NewDANMF returns DANMF with its defaults.
 func NewDANMF() *DANMF {
-	return &DANMF{Options: defaults(), Hidden: "256,64", Pretraining: 20, Lambda: 4}
+	m := &DANMF{Options: defaults(), Hidden: "256,64", Lambda: 4}
+	m.Iterations = 30
+	return m
 }
 
 // Spec declares the method.
@@ -97,9 +101,13 @@ func (m *DANMF) Run(ctx context.Context, in method.Input) (*method.Result, error
 }
 
 func (m *DANMF) pretrain(ctx context.Context, p *problem, sizes []int) (layers []*linalg.Dense, code *linalg.Dense, err error) {
+	iterations := cmp.Or(m.Pretraining, 10)
+	if m.Start == "cold" {
+		iterations = cmp.Or(m.Pretraining, 100)
+	}
 	var x data = adjacency{p.a}
 	for i, size := range sizes {
-		e, err := p.fitLayer(ctx, x, size, fmt.Sprint("pre-training layer ", i+1), m.Pretraining)
+		e, err := p.fitLayer(ctx, x, size, fmt.Sprint("pre-training layer ", i+1), iterations)
 		if err != nil {
 			return nil, nil, err
 		}

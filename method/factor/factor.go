@@ -19,7 +19,7 @@ import (
 type Options struct {
 	Start      string  `option:"start" choices:"leiden,svd,cold" help:"start from leiden's communities, from singular vectors, or at random"`
 	Normalise  bool    `option:"normalise" help:"divide each edge by the roots of its ends' degrees, so that hubs do not rule the fit"`
-	Iterations int     `option:"iterations" min:"1" help:"most iterations"`
+	Iterations int     `option:"iterations" help:"most iterations; for danmf, of fine-tuning"`
 	Tolerance  float64 `option:"tolerance" max:"1" help:"a stage ends when an iteration gains under this share of its gain so far"`
 	Overlap    bool    `option:"overlap" help:"let a node be in several communities"`
 	Threshold  float64 `option:"threshold" max:"1" help:"with overlap, the share of a node's greatest strength that makes it a member"`

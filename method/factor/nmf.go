@@ -57,8 +57,10 @@ func (m *NMF) Run(ctx context.Context, in method.Input) (*method.Result, error) 
 	if err := p.descend(ctx, "factorising", m.Iterations, func() float64 { loss = f.step(ctx); return loss }); err != nil {
 		return nil, err
 	}
-	p.remarks.Figures["error"] = math.Sqrt(loss)
-	scaleColumns(z, columnLengths(f.w))
+	if m.Iterations > 0 {
+		p.remarks.Figures["error"] = math.Sqrt(loss)
+		scaleColumns(z, columnLengths(f.w))
+	}
 	result, _ := p.read(z)
 	return result, nil
 }
