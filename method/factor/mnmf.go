@@ -2,6 +2,7 @@ package factor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -49,9 +50,11 @@ func (m *MNMF) Spec() method.Spec {
 	})
 }
 
-// Validate checks what the update of H needs in order to stay above zero.
+// Validate checks that U gets fitted, and that the update of H stays above zero.
 func (m *MNMF) Validate() error {
-	if m.Lambda <= 0 || m.Lambda < m.Alpha/2 {
+	if m.Iterations == 0 {
+		return errors.New("mnmf's vectors start at random, so iterations must be 1 or more")
+	} else if m.Lambda <= 0 || m.Lambda < m.Alpha/2 {
 		return fmt.Errorf("lambda is %v, and must be above 0 and at least half of alpha, which is %v", m.Lambda, m.Alpha)
 	}
 	return nil
