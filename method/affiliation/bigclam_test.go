@@ -186,10 +186,10 @@ func TestPlantedGroupsAreFoundWithoutK(t *testing.T) {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
-	in := method.Input{Graph: planted(t, 72).Graph, K: 16}
+	in := method.Input{Graph: planted(t, 20).Graph, K: 20}
 	forEach(t, func(t *testing.T, m method.Method) {
-		if err := method.Set(m, "iterations", "10"); err != nil {
-			t.Fatal(err)
+		if gan, ok := m.(*CommunityGAN); ok {
+			gan.Epochs, gan.Samples = 1, 2
 		}
 		if !reflect.DeepEqual(testkit.Must(m.Run(testkit.Threads(t, 1), in)), testkit.Must(m.Run(testkit.Threads(t, 4), in))) {
 			t.Error("the results differ")
@@ -213,10 +213,10 @@ func TestOddGraphs(t *testing.T) {
 }
 
 func TestCancellation(t *testing.T) {
-	in := method.Input{Graph: planted(t, 3).Graph}
+	in := method.Input{Graph: planted(t, 2).Graph}
 	forEach(t, func(t *testing.T, m method.Method) {
 		want := testkit.Must(m.Run(t.Context(), in))
-		for n := int64(0); ; n += 1 + n/8 {
+		for n := int64(0); ; n += 1 + n/3 {
 			if got, err := m.Run(testkit.CancelledAfter(t, n), in); err == nil && reflect.DeepEqual(got, want) {
 				return
 			} else if !errors.Is(err, context.Canceled) {

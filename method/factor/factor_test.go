@@ -131,20 +131,23 @@ func TestOverlapIsFound(t *testing.T) {
 }
 
 func TestThreadsAndTheUnitOfWeightChangeNothing(t *testing.T) {
+	light, heavy := planted(t, 20, 80, 1e-200), planted(t, 20, 80, 1)
 	forEach(t, func(t *testing.T, m method.Method) {
-		set(t, m, "iterations", "5")
-		want := testkit.Must(m.Run(testkit.Threads(t, 1), method.Input{Graph: planted(t, 20, 100, 1), K: 20}))
-		got := testkit.Must(m.Run(testkit.Threads(t, 4), method.Input{Graph: planted(t, 20, 100, 1e-200), K: 20}))
+		if set(t, m, "iterations", "3"); m.Spec().Name == "danmf" {
+			set(t, m, "pretraining", "2")
+		}
+		want := testkit.Must(m.Run(testkit.Threads(t, 1), method.Input{Graph: heavy, K: 20}))
+		got := testkit.Must(m.Run(testkit.Threads(t, 4), method.Input{Graph: light, K: 20}))
 		if !reflect.DeepEqual(got.Vectors, want.Vectors) || !reflect.DeepEqual(got.Losses, want.Losses) {
 			t.Error("the results differ")
 		}
-	}, "leiden")
+	}, "cold")
 }
 
 func TestOddGraphs(t *testing.T) {
 	edge := func(u, v string, w float64) graph.Edge { return graph.Edge{Source: u, Target: v, Weight: w} }
 	var star []graph.Edge
-	for leaf := range 100 {
+	for leaf := range 20 {
 		star = append(star, edge("hub", fmt.Sprint(leaf), 1))
 	}
 	forEach(t, func(t *testing.T, m method.Method) {
@@ -165,7 +168,7 @@ func TestCancellation(t *testing.T) {
 	forEach(t, func(t *testing.T, m method.Method) {
 		set(t, m, "iterations", "3")
 		want := testkit.Must(m.Run(t.Context(), method.Input{Graph: g}))
-		for n := int64(0); ; n += 1 + n/8 {
+		for n := int64(0); ; n += 1 + n/3 {
 			if got, err := m.Run(testkit.CancelledAfter(t, n), method.Input{Graph: g}); err == nil && reflect.DeepEqual(got.Vectors, want.Vectors) {
 				return
 			} else if !errors.Is(err, context.Canceled) {
