@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/method/affiliation"
 	"github.com/ringfinder/ringfinder/method/components"
 	"github.com/ringfinder/ringfinder/method/egosplit"
+	"github.com/ringfinder/ringfinder/method/factor"
 	"github.com/ringfinder/ringfinder/method/kmeans"
 	"github.com/ringfinder/ringfinder/method/modularity"
 	"github.com/ringfinder/ringfinder/method/multiview"
@@ -31,6 +33,12 @@ func Methods() []method.Method {
 		walk.NewDeepWalk(),
 		walk.NewNode2Vec(),
 		walk.NewGEMSEC(),
+		factor.NewNMF(),
+		factor.NewNSED(),
+		factor.NewMNMF(),
+		factor.NewDANMF(),
+		affiliation.NewBigCLAM(),
+		affiliation.NewCommunityGAN(),
 	}
 }
 

@@ -34,9 +34,14 @@ func (s *settings) tables() []docTable {
 		{"walks", "vectors", s.walksTable},
 		{"gemsec", "vectors", s.gemsecTable},
 		{"classification", "vectors", s.classificationTable},
+		{"factor", "factorisation", s.factorTable},
+		{"affiliation", "factorisation", s.affiliationTable},
+		{"sampled", "factorisation", s.sampledTable},
 		{"speed", "", s.speed},
 		{"vector-speed", "", s.vectorSpeed},
 		{"vector-scale", "", s.vectorScale},
+		{"factor-speed", "", s.factorSpeed},
+		{"factor-scale", "", s.factorScale},
 		{"files", "", s.files},
 	}
 }
