@@ -172,3 +172,15 @@ func Values(m Method) map[string]any {
 	}
 	return values
 }
+
+// Widths reads the option hidden, which lists the widths of layers.
+func Widths(text string) (widths []int, err error) {
+	const mostLayers, widest = 100, 1 << 16
+	for item := range strings.SplitSeq(text, ",") {
+		width, err := strconv.Atoi(strings.TrimSpace(item))
+		if widths = append(widths, width); err != nil || width < 1 || width > widest || len(widths) > mostLayers {
+			return nil, fmt.Errorf("%q is not a value for hidden; use up to %d whole numbers from 1 to %d, as in 256,64", text, mostLayers, widest)
+		}
+	}
+	return widths, nil
+}

@@ -2,6 +2,9 @@ package linalg
 
 import (
 	"context"
+	"unsafe"
+
+	"github.com/tphakala/simd/f32"
 
 	"github.com/ringfinder/ringfinder/internal/kernel"
 	"github.com/ringfinder/ringfinder/internal/work"
@@ -14,6 +17,14 @@ const (
 	// A thread is worth waking for about this many multiplications.
 	leastWork = 4 << 20
 )
+
+// grain is the multiplications in a piece of a loop whose result does not depend on its pieces.
+func grain(ctx context.Context) int {
+	if work.HasTeam(ctx) {
+		return leastWork / 16
+	}
+	return leastWork
+}
 
 // operand is a matrix in any layout: item (i, p) is data[i*rowStep+p*step].
 type operand struct {
@@ -61,7 +72,7 @@ func mustFit(fits bool) {
 // Times sets c, which must be neither of them, to m·b.
 func (m *Dense) Times(ctx context.Context, c, b *Dense) {
 	mustFit(m.Cols == b.Rows && c.Rows == m.Rows && c.Cols == b.Cols)
-	bands := max(2, leastWork/(bandRows*max(1, b.Rows*b.Stride)))
+	bands := max(2, grain(ctx)/(bandRows*max(1, b.Rows*b.Stride)))
 	work.Ranges(ctx, m.Rows, bands*bandRows, func(_, lo, hi int) {
 		for ; lo < hi; lo += 2 * bandRows {
 			multiply(c, operand{m.Data, m.Stride, 1}, b, lo, min(hi, lo+2*bandRows), 0, b.Rows)
@@ -79,20 +90,47 @@ func Mul(ctx context.Context, a Matrix, b *Dense) *Dense {
 
 // Inner returns aᵀ·b: the dot product of each column of a with each of b.
 func Inner(ctx context.Context, a, b *Dense) *Dense {
-	mustFit(a.Rows == b.Rows)
+	c := NewDense(a.Cols, b.Cols)
+	a.TransposedTimes(ctx, c, b)
+	return c
+}
+
+// TransposedTimes sets c, which must be neither of them, to mᵀ·b.
+func (m *Dense) TransposedTimes(ctx context.Context, c, b *Dense) {
+	mustFit(m.Rows == b.Rows && c.Rows == m.Cols && c.Cols == b.Cols)
 	// A small result has too few rows to share out, so the sum is cut into parts too.
-	cells := max(1, a.Cols*b.Stride)
-	parts := make([]*Dense, max(1, min(16, a.Rows*cells/leastWork, 1<<21/cells)))
-	for i := range parts {
-		parts[i] = NewDense(a.Cols, b.Cols)
+	cells, bands := max(1, m.Cols*b.Stride), work.Pieces(m.Cols, 2*bandRows)
+	parts := []*Dense{c}
+	for len(parts) < min(16/max(1, bands), m.Rows/slabDepth, 8*m.Rows*cells/leastWork, 1<<21/cells) {
+		parts = append(parts, NewDense(c.Rows, c.Cols))
 	}
-	bands := work.Pieces(a.Cols, 2*bandRows)
 	work.Each(ctx, len(parts)*bands, func(_, task int) {
 		part, lo := task/bands, task%bands*2*bandRows
-		multiply(parts[part], operand{a.Data, 1, a.Stride}, b, lo, min(a.Cols, lo+2*bandRows), part*a.Rows/len(parts), (part+1)*a.Rows/len(parts))
+		multiply(parts[part], operand{m.Data, 1, m.Stride}, b, lo, min(m.Cols, lo+2*bandRows), part*m.Rows/len(parts), (part+1)*m.Rows/len(parts))
 	})
 	for _, part := range parts[1:] {
-		kernel.Axpy(parts[0].Data, 1, part.Data)
+		kernel.Axpy(c.Data, 1, part.Data)
 	}
-	return parts[0]
+}
+
+// Dot is the sum of the products of a and b. Only short runs are summed in 32 bits.
+func Dot(ctx context.Context, a, b []float32) (total float64) {
+	const run = 512
+	sums, _ := work.Gather(ctx, len(a), 256*run, func(_, lo, hi int) (sum float64) {
+		for ; lo < hi; lo += run {
+			end := min(hi, lo+run)
+			sum += float64(kernel.Dot(a[lo:end], b[lo:end]))
+		}
+		return sum
+	})
+	for _, sum := range sums {
+		total += sum
+	}
+	return total
+}
+
+// Dots sets into[i] to the dot product of row u of m and the row others[i] of b.
+func (m *Dense) Dots(into []float32, u int, b *Dense, others []int32) {
+	rows := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(others))), len(others)) // no row number is negative
+	f32.DotProductIndexed(into, b.Data, m.Data[u*m.Stride:][:m.Stride], rows, b.Stride)
 }

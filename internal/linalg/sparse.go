@@ -133,7 +133,7 @@ func (m *Sparse) Apply(ctx context.Context, c, b *Dense, s Step) {
 	mustFit(m.Cols == b.Rows && c.Rows == rows && c.Cols == b.Cols)
 	// Pieces have equal work, not equal rows. An entry costs about what eight dense ones do.
 	cost := func(i int) int { return int(m.Offsets[i]-m.Offsets[0]) + 2*i }
-	work.Ranges(ctx, cost(rows), max(1, leastWork/8/max(1, b.Stride)), func(_, from, to int) {
+	work.Ranges(ctx, cost(rows), max(1, grain(ctx)/8/max(1, b.Stride)), func(_, from, to int) {
 		lo := sort.Search(rows, func(i int) bool { return cost(i) >= from })
 		hi := sort.Search(rows, func(i int) bool { return cost(i) >= to })
 		kernel.Gather(c.from(lo, 0), kernel.Entries(*m.Slice(lo, hi)), b.from(0, 0), b.Stride, s.Scale, s.Keep)

@@ -33,6 +33,15 @@ func Threads(ctx context.Context) int {
 // so it can index scratch space. Once ctx is cancelled the remaining calls are
 // skipped, and the caller must not use what the loop was to fill.
 func Each(ctx context.Context, n int, do func(worker, i int)) error {
+	if team := freeTeam(ctx, n); team != nil {
+		defer team.busy.Store(false)
+		team.Each(n, func(worker, i int) {
+			if ctx.Err() == nil {
+				do(worker, i)
+			}
+		})
+		return ctx.Err()
+	}
 	var next atomic.Int64
 	loop := func(worker int) {
 		for ctx.Err() == nil {

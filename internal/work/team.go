@@ -13,6 +13,7 @@ import (
 type Team struct {
 	current  atomic.Pointer[round]
 	closed   atomic.Bool
+	busy     atomic.Bool // with a loop of a context
 	workers  sync.WaitGroup
 	sleepers atomic.Int32
 	change   *sync.Cond
@@ -42,6 +43,28 @@ func NewTeam(ctx context.Context) *Team {
 		})
 	}
 	return t
+}
+
+type teamKey struct{}
+
+// WithTeam has one Team run the loops under ctx, until stop is called. The number of threads must not be changed below it, but to 1.
+func WithTeam(ctx context.Context) (_ context.Context, stop func()) {
+	if HasTeam(ctx) || Threads(ctx) == 1 {
+		return ctx, func() {}
+	}
+	team := NewTeam(ctx)
+	return context.WithValue(ctx, teamKey{}, team), team.Close
+}
+
+// HasTeam reports whether the loops under ctx are cheap to start.
+func HasTeam(ctx context.Context) bool { return ctx.Value(teamKey{}) != nil }
+
+// freeTeam claims the team of ctx for a loop of n items, if it has one that is not in an outer loop.
+func freeTeam(ctx context.Context, n int) *Team {
+	if team, _ := ctx.Value(teamKey{}).(*Team); team != nil && n > 1 && Threads(ctx) > 1 && team.busy.CompareAndSwap(false, true) {
+		return team
+	}
+	return nil
 }
 
 // Each calls do for 0..n-1 and returns when every call has.

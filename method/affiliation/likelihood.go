@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/floats"
@@ -69,7 +68,7 @@ func (l *likelihood) measure(ctx context.Context) {
 		for u := lo; u < hi; u++ {
 			neighbours := l.g.Neighbours(int32(u))
 			shared = slices.Grow(shared[:0], len(neighbours))[:len(neighbours)]
-			dots(shared, l.f, u, neighbours)
+			l.f.Dots(shared, u, l.f, neighbours)
 			for i, x := range shared {
 				p := 1 - background*math.Exp(-float64(x))
 				shared[i], sum = float32(1/p), sum+float64(x)
@@ -85,12 +84,6 @@ func (l *likelihood) measure(ctx context.Context) {
 		return sum + math.Log(product)
 	})
 	l.loss = floats.Sum(l.totals.pairs()) - floats.Sum(sums)/2
-}
-
-// dots sets shared[i] to the dot product of the rows u and others[i].
-func dots(shared []float32, f *linalg.Dense, u int, others []int32) {
-	rows := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(others))), len(others)) // no node number is negative
-	f32.DotProductIndexed(shared, f.Data, f.Slice(u, u+1).Data, rows, f.Stride)
 }
 
 // step improves F, and returns the loss.

@@ -44,22 +44,6 @@ func add(ctx context.Context, sum *linalg.Dense, scale float32, x *linalg.Dense)
 	eachPiece(ctx, sum, func(lo, hi int) { kernel.Axpy(sum.Slice(lo, hi).Data, scale, x.Slice(lo, hi).Data) })
 }
 
-// dot is the sum of the products of a and b. Only short runs are summed in 32 bits.
-func dot(ctx context.Context, a, b []float32) (total float64) {
-	const run = 512
-	sums, _ := work.Gather(ctx, len(a), 256*run, func(_, lo, hi int) (sum float64) {
-		for ; lo < hi; lo += run {
-			end := min(hi, lo+run)
-			sum += float64(kernel.Dot(a[lo:end], b[lo:end]))
-		}
-		return sum
-	})
-	for _, sum := range sums {
-		total += sum
-	}
-	return total
-}
-
 // columnLengths is the Euclidean length of each column.
 func columnLengths(m *linalg.Dense) []float32 {
 	squares, lengths := make([]float64, m.Cols), make([]float32, m.Cols)

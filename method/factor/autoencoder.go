@@ -24,9 +24,7 @@ func (a adjacency) entries() []float32                                      { re
 // codes holds Xᵀ.
 type codes struct{ *linalg.Dense }
 
-func (v codes) times(ctx context.Context, c, b *linalg.Dense) {
-	copy(c.Data, linalg.Inner(ctx, v.Dense, b).Data)
-}
+func (v codes) times(ctx context.Context, c, b *linalg.Dense)           { v.TransposedTimes(ctx, c, b) }
 func (v codes) transposedTimes(ctx context.Context, c, b *linalg.Dense) { v.Times(ctx, c, b) }
 func (v codes) rows() int                                               { return v.Cols }
 func (v codes) entries() []float32                                      { return v.Data }
@@ -53,7 +51,7 @@ type autoencoder struct {
 }
 
 func newAutoencoder(ctx context.Context, x data, layers []*linalg.Dense, code *linalg.Dense, s *smoothing) *autoencoder {
-	e := &autoencoder{x: x, squaredNorm: dot(ctx, x.entries(), x.entries()), layers: layers, code: code, smoothing: s,
+	e := &autoencoder{x: x, squaredNorm: linalg.Dot(ctx, x.entries(), x.entries()), layers: layers, code: code, smoothing: s,
 		basis: layers[0], encoded: like(code), decoded: like(code), gramCode: linalg.Inner(ctx, code, code)}
 	if len(layers) > 1 {
 		e.basis = linalg.NewDense(x.rows(), code.Cols)
@@ -114,7 +112,7 @@ func (e *autoencoder) step(ctx context.Context) float64 {
 	update(ctx, e.code, 2, above, e.decoded)
 	e.gramCode = linalg.Inner(ctx, e.code, e.code)
 
-	loss := e.squaredNorm - 4*dot(ctx, e.encoded.Data, e.code.Data) + dot(ctx, gramBasis.Data, e.gramCode.Data) + dot(ctx, e.encoded.Data, e.encoded.Data)
+	loss := e.squaredNorm - 4*linalg.Dot(ctx, e.encoded.Data, e.code.Data) + linalg.Dot(ctx, gramBasis.Data, e.gramCode.Data) + linalg.Dot(ctx, e.encoded.Data, e.encoded.Data)
 	if e.smoothing != nil {
 		loss += e.smoothing.loss(ctx, e.code)
 	}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ringfinder/ringfinder/internal/linalg"
 	"github.com/ringfinder/ringfinder/internal/strengths"
@@ -53,12 +51,8 @@ func (m *DANMF) hiddenSizes() (sizes []int, err error) {
 	if m.Hidden == "none" {
 		return nil, nil
 	}
-	for text := range strings.SplitSeq(m.Hidden, ",") {
-		size, err := strconv.Atoi(strings.TrimSpace(text))
-		if err != nil || size < 1 || len(sizes) > 0 && size > sizes[len(sizes)-1] {
-			return nil, fmt.Errorf("%q is not a value for hidden; use whole numbers from the greatest down, as in 256,64, or none", m.Hidden)
-		}
-		sizes = append(sizes, size)
+	if sizes, err = method.Widths(m.Hidden); err != nil || !slices.IsSortedFunc(sizes, func(a, b int) int { return b - a }) {
+		return nil, fmt.Errorf("%q is not a value for hidden; use whole numbers from the greatest down, as in 256,64, or none", m.Hidden)
 	}
 	return sizes, nil
 }

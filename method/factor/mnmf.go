@@ -171,7 +171,7 @@ func (f *modularised) improveVectors(ctx context.Context) float64 {
 	f.gramU = linalg.Inner(ctx, f.u, f.u)
 
 	update(ctx, f.c, 1, linalg.Inner(ctx, f.h, f.u), linalg.Mul(ctx, f.c, f.gramU))
-	return dot(ctx, gramM.Data, f.gramU.Data) - 2*dot(ctx, f.above.Data, f.u.Data)
+	return linalg.Dot(ctx, gramM.Data, f.gramU.Data) - 2*linalg.Dot(ctx, f.above.Data, f.u.Data)
 }
 
 // improveCommunities is H ← H·√(2R / (P + √(P² + 8λ·G·R))), where G = H·HᵀH, P = β·d·dᵀ·H / 2m
@@ -196,11 +196,11 @@ func (f *modularised) improveCommunities(ctx context.Context) float64 {
 }
 
 func (f *modularised) communityLoss(ctx context.Context) float64 {
-	h, square := f.h, func(m *linalg.Dense) float64 { return dot(ctx, m.Data, m.Data) }
+	h, square := f.h, func(m *linalg.Dense) float64 { return linalg.Dot(ctx, m.Data, m.Data) }
 	f.u.Times(ctx, f.reward, f.c.T())
 	add(ctx, f.reward, -1, h)
 	f.a.Times(ctx, f.overlap, h)
-	modularity := dot(ctx, f.overlap.Data, h.Data) - square(linalg.Inner(ctx, f.degrees, h))
+	modularity := linalg.Dot(ctx, f.overlap.Data, h.Data) - square(linalg.Inner(ctx, f.degrees, h))
 	gram := linalg.Inner(ctx, h, h)
 	for c := range gram.Rows {
 		gram.Row(c)[c]--

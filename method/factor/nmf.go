@@ -75,7 +75,7 @@ type product struct {
 }
 
 func newProduct(ctx context.Context, a *linalg.Sparse, z *linalg.Dense) *product {
-	return &product{a: a, squaredNorm: dot(ctx, a.Values, a.Values), w: like(z), z: z, gramZ: linalg.Inner(ctx, z, z), target: like(z), fitted: like(z)}
+	return &product{a: a, squaredNorm: linalg.Dot(ctx, a.Values, a.Values), w: like(z), z: z, gramZ: linalg.Inner(ctx, z, z), target: like(z), fitted: like(z)}
 }
 
 // step improves W and then Z, and returns the loss.
@@ -84,7 +84,7 @@ func (f *product) step(ctx context.Context) float64 {
 	gramW := linalg.Inner(ctx, f.w, f.w)
 	f.improve(ctx, f.z, f.w, gramW)
 	f.gramZ = linalg.Inner(ctx, f.z, f.z)
-	return max(0, f.squaredNorm-2*dot(ctx, f.target.Data, f.z.Data)+dot(ctx, gramW.Data, f.gramZ.Data))
+	return max(0, f.squaredNorm-2*linalg.Dot(ctx, f.target.Data, f.z.Data)+linalg.Dot(ctx, gramW.Data, f.gramZ.Data))
 }
 
 // improve gives each entry of x in turn its best value, with the other factor fixed. It leaves A·other in target.

@@ -45,5 +45,5 @@ func (s *smoothing) addDegrees(ctx context.Context, sum, code *linalg.Dense) {
 func (s *smoothing) loss(ctx context.Context, code *linalg.Dense) float64 {
 	s.a.Apply(ctx, s.scratch, code, linalg.Step{Scale: -s.lambda})
 	s.addDegrees(ctx, s.scratch, code)
-	return dot(ctx, s.scratch.Data, code.Data)
+	return linalg.Dot(ctx, s.scratch.Data, code.Data)
 }
