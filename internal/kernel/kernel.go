@@ -42,6 +42,12 @@ func Scale(x []float32, a float32) { f32.Scale(x, x, a) }
 // Multiply multiplies each number of y by that of x.
 func Multiply(y, x []float32) { f32.Mul(y, y, x) }
 
+// Max is the greatest number of x, which is not empty.
+func Max(x []float32) float32 { return f32.Max(x) }
+
+// MaxAbs is the greatest size of a number of x.
+func MaxAbs(x []float32) float32 { return f32.MaxAbs(x) }
+
 // Distance is the Euclidean distance of a and b, from their differences.
 func Distance(a, b []float32) float32 { return f32.EuclideanDistance(a, b) }
 

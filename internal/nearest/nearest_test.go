@@ -28,6 +28,28 @@ func plainSquared(m *linalg.Dense, i, j int) (sum float64) {
 	return sum
 }
 
+// sizedBits has rows of bits, each times a size of its own, away from the origin.
+func sizedBits() *linalg.Dense {
+	m, r := linalg.NewDense(300, 150), testkit.Random(3)
+	for i := range m.Rows {
+		size := 1 + r.Float32()
+		for d := range m.Cols {
+			m.Row(i)[d] = size*float32(r.IntN(2)) - float32(d%3)/7
+		}
+	}
+	return m
+}
+
+func TestOnlyBitsCountAsFlags(t *testing.T) {
+	m := sizedBits()
+	if asFlags(t.Context(), m) == nil {
+		t.Error("bits were not seen as such")
+	}
+	if m.Row(299)[149] += 0.001; asFlags(t.Context(), m) != nil {
+		t.Error("a third value was taken for a bit")
+	}
+}
+
 // examples gives points, and the same as a plain matrix.
 func examples() map[string][2]Points {
 	r, sparse := testkit.Random(2), linalg.NewSparse(40)
@@ -50,7 +72,8 @@ func examples() map[string][2]Points {
 		}
 	}
 	plain, far := Points{Dense: blobs(1100, 7, 5, 3)}, Points{Dense: blobs(700, 2, 3, 1e5)} // products keep no digit of far's distances
-	return map[string][2]Points{"dense": {plain, plain}, "far apart": {far, far},
+	bits := Points{Dense: sizedBits()}
+	return map[string][2]Points{"flags": {bits, bits}, "dense": {plain, plain}, "far apart": {far, far},
 		"sparse": {{Sparse: sparse}, {Dense: sparse.Dense()}}, "centred": {{Sparse: sparse, Means: means}, {Dense: centred}}}
 }
 

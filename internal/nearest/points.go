@@ -105,11 +105,16 @@ type panels struct {
 	means         []float32 // Means, padded
 }
 
-func pack(ctx context.Context, points Points) *panels {
+func emptyPanels(points Points) *panels {
 	p := &panels{Points: points}
 	p.n, p.dimensions = points.Size()
-	places := p.count() * panelSize
-	p.halves = work.Filled(places, float32(math.NaN()))
+	p.halves = work.Filled(p.count()*panelSize, float32(math.NaN()))
+	return p
+}
+
+func pack(ctx context.Context, points Points) *panels {
+	p := emptyPanels(points)
+	places := len(p.halves)
 	if points.Dense == nil {
 		for i := range p.n {
 			p.halves[i] = float32(points.SquaredLength(i) / 2)

@@ -13,13 +13,25 @@ import (
 // sweep finds the pairs of points whose half squared distance may be within the bar of either.
 type sweep struct {
 	*panels
+	flags   *flags    // nil, or what takes the place of the panels' data
 	bars    []float32 // by point; a visit may lower them
 	visit   func(worker int, i, j int32)
 	scratch *work.PerWorker[[]float32]
 }
 
 func newSweep(ctx context.Context, points Points, bar float32) *sweep {
-	s := &sweep{panels: pack(ctx, points)}
+	s := &sweep{}
+	if points.Dense != nil {
+		s.flags = asFlags(ctx, points.Dense)
+	}
+	if s.flags == nil {
+		s.panels = pack(ctx, points)
+	} else {
+		s.panels = emptyPanels(points)
+		for i := range s.n {
+			s.halves[i] = s.flags.half(i)
+		}
+	}
 	s.bars = work.Filled(len(s.halves), bar)
 	s.scratch = work.NewPerWorker(ctx, func() *[]float32 { return new(make([]float32, s.dimensions*panelSize)) })
 	// Rounding cannot take more than this share of the halves from a distance, so no pair is missed.
@@ -64,9 +76,9 @@ func (s *sweep) meet(worker int, rows []int32, panel int, colBars *kernel.PerCol
 		rowHalves, rowBars kernel.PerRow
 		right              kernel.Rows
 	)
-	if s.Dense != nil {
+	if s.data != nil {
 		right = s.panel(panel)
-	} else {
+	} else if s.Sparse != nil {
 		right = kernel.Rows{Data: *s.scratch.Get(worker), Stride: panelSize}
 		s.spread(right.Data, panel, 1)
 		defer s.spread(right.Data, panel, 0)
@@ -77,7 +89,11 @@ func (s *sweep) meet(worker int, rows []int32, panel int, colBars *kernel.PerCol
 		for r, i := range rows[:left.Count] {
 			left.Starts[r], rowHalves[r], rowBars[r] = s.start(int(i)), s.halves[i], s.bars[i]
 		}
-		if s.Dense != nil {
+		if s.flags != nil {
+			for r, i := range rows[:left.Count] {
+				s.flags.products(perCol(tile[:], r), i, panel)
+			}
+		} else if s.Dense != nil {
 			kernel.Product(tileRows(&tile), &left, right, s.dimensions, panelSize, false)
 		} else {
 			kernel.Gather(tileRows(&tile), kernel.Entries(*s.Sparse.Slice(int(rows[0]), int(rows[0])+left.Count)), right, panelSize, 1, 0)
