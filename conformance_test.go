@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/feature"
+	"github.com/ringfinder/ringfinder/generate"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/ids"
@@ -23,14 +25,26 @@ import (
 func quickly(check func(*testing.T, method.Method)) func(*testing.T, method.Method) {
 	return func(t *testing.T, m method.Method) {
 		m = testkit.Must(ringfinder.NewMethod(m.Spec().Name))
-		for name, value := range map[string]string{"dimensions": "16", "walks": "2", "walk-length": "8", "window": "3", "max-k": "12"} {
+		for name, value := range map[string]string{"dimensions": "16", "walks": "2", "walk-length": "8", "window": "3", "max-k": "12", "pretraining": "2"} {
 			if _, has := method.Values(m)[name]; has {
 				testkit.Must(m, ringfinder.SetOption(m, name, value))
 			}
 		}
+		if _, trains := method.Values(m)["decay"]; trains {
+			testkit.Must(m, ringfinder.SetOption(m, "epochs", "4"))
+		}
 		check(t, m)
 	}
 }
+
+// What a method that learns from other graphs finds depends on those, so its own package tests that.
+var ofQuality = []string{"embeds if it says so", "takes features for a graph", "finds planted groups", "keeps to a scope"}
+
+// anyModel is of a short training.
+var anyModel = sync.OnceValue(func() *method.Model {
+	p, m := testkit.Must(generate.DefaultSBM().Generate(context.Background())), testkit.Must(ringfinder.NewMethod("lgnn:layers=2:epochs=2"))
+	return testkit.Must(ringfinder.Train(context.Background(), m, []method.Example{{Graph: p.Graph, Truth: p.Truth}}, 1)).Model
+})
 
 // A method is tested by being listed. What it declares decides which checks apply.
 func TestConformance(t *testing.T) {
@@ -50,7 +64,9 @@ func TestConformance(t *testing.T) {
 				"keeps to a scope":                  keepsToAScope,
 				"gives k communities if it says so": quickly(givesKOnlyIfItSaysSo),
 			} {
-				t.Run(name, func(t *testing.T) { check(t, m) })
+				if ringfinder.CanTrain(m) != nil || !slices.Contains(ofQuality, name) {
+					t.Run(name, func(t *testing.T) { check(t, m) })
+				}
 			}
 		})
 	}
@@ -104,6 +120,9 @@ func inputFor(m method.Method, g *graph.Graph) method.Input {
 	}
 	if slices.Contains(m.Spec().Needs, method.Features) {
 		in.Features = []*feature.Table{plantedFeatures(g.IDs)}
+	}
+	if slices.Contains(m.Spec().Needs, method.Saved) {
+		in.Model = anyModel()
 	}
 	if m.Spec().Takes(method.Labels) {
 		in.Labels = &method.KnownLabels{}

@@ -30,13 +30,7 @@ func CanEmbed(m method.Method) error {
 	if _, ok := m.(method.Embedder); ok {
 		return nil
 	}
-	var names []string
-	for _, other := range Methods() {
-		if _, ok := other.(method.Embedder); ok {
-			names = append(names, other.Spec().Name)
-		}
-	}
-	return fmt.Errorf("%s gives no vectors; use %s", m.Spec().Name, strings.Join(names, ", "))
+	return fmt.Errorf("%s gives no vectors; use %s", m.Spec().Name, strings.Join(namesOf[method.Embedder](), ", "))
 }
 
 func runChecked(ctx context.Context, m method.Method, in method.Input, run func(context.Context, method.Input) (*method.Result, error)) (result *method.Result, err error) {
@@ -46,7 +40,7 @@ func runChecked(ctx context.Context, m method.Method, in method.Input, run func(
 	spec := m.Spec()
 	given := in.Given()
 	for _, need := range spec.Needs {
-		if !slices.Contains(given, need) {
+		if !slices.Contains(given, need) && (need != method.Labels || in.Model == nil) { // a model has learned its labels
 			return nil, fmt.Errorf("%s needs %s", spec.Name, withArticle(need))
 		}
 	}

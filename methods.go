@@ -12,6 +12,7 @@ import (
 	"github.com/ringfinder/ringfinder/method/kmeans"
 	"github.com/ringfinder/ringfinder/method/modularity"
 	"github.com/ringfinder/ringfinder/method/multiview"
+	"github.com/ringfinder/ringfinder/method/neural"
 	"github.com/ringfinder/ringfinder/method/propagation"
 	"github.com/ringfinder/ringfinder/method/spectral"
 	"github.com/ringfinder/ringfinder/method/walk"
@@ -39,6 +40,14 @@ func Methods() []method.Method {
 		factor.NewDANMF(),
 		affiliation.NewBigCLAM(),
 		affiliation.NewCommunityGAN(),
+		neural.NewGCN(),
+		neural.NewDMoN(),
+		neural.NewSDCN(),
+		neural.NewO2MAC(),
+		neural.NewLGNN(),
+		neural.NewAGC(),
+		neural.NewNS4GC(),
+		neural.NewNOCD(),
 	}
 }
 
@@ -58,14 +67,22 @@ func NewMethod(name string) (method.Method, error) {
 	if name == "auto" {
 		name = "leiden"
 	}
-	var names []string
 	for _, m := range Methods() {
 		if m.Spec().Name == name {
 			return m, nil
 		}
-		names = append(names, m.Spec().Name)
 	}
-	return nil, fmt.Errorf("there is no method %q; use %s or auto", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("there is no method %q; use %s or auto", name, strings.Join(namesOf[method.Method](), ", "))
+}
+
+// namesOf lists the methods of a kind.
+func namesOf[Kind method.Method]() (names []string) {
+	for _, m := range Methods() {
+		if _, ok := m.(Kind); ok {
+			names = append(names, m.Spec().Name)
+		}
+	}
+	return names
 }
 
 // SetOption gives an option of m the value written in text, which may name another method.

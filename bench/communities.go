@@ -39,7 +39,7 @@ func (s *settings) public(name string) (edges, truth string) {
 
 // detect runs a method that is named as on the command line, after any further settings.
 func detect(ctx context.Context, name string, in method.Input, settings ...[2]string) (*method.Result, error) {
-	m, err := ringfinder.NewMethod(name)
+	m, _, err := ringfinder.Choose(name, in, false)
 	for _, setting := range settings {
 		if err == nil {
 			err = ringfinder.SetOption(m, setting[0], setting[1])
@@ -135,7 +135,7 @@ func (s *settings) recoveryTable(ctx context.Context) error {
 
 // seededTable is accuracy on the other nodes, over ten draws of 20 labels a class.
 func (s *settings) seededTable(ctx context.Context) error {
-	const draws, perClass = 10, 20
+	const draws = 10
 	fmt.Println("| graph | **lpa-seeded** | worst draw | `--balance=false` | nodes that no label reaches |\n| --- | ---: | ---: | ---: | ---: |")
 	for _, set := range []string{"cora", "citeseer", "pubmed", "amazon-photo"} {
 		edges, truthPath := s.public(set)
@@ -147,31 +147,44 @@ func (s *settings) seededTable(ctx context.Context) error {
 		var accuracy [2][]float64
 		var unknown []float64
 		for draw := range uint64(draws) {
-			known, random := &method.KnownLabels{}, work.Stream(100, draw)
-			for class, members := range truth.Groups() {
-				random.Shuffle(members)
-				known.Names, known.Nodes = append(known.Names, strconv.Itoa(class)), append(known.Nodes, members[:perClass]...)
-				known.Labels = append(known.Labels, work.Filled(perClass, int32(class))...)
-			}
+			known := drawLabels(truth, draw)
 			for i, name := range []string{"lpa-seeded", "lpa-seeded:balance=false"} {
 				result, err := detect(ctx, name, method.Input{Graph: p.Graph, Labels: known})
 				if err != nil {
 					return err
 				}
-				right, unreached, tested := -len(known.Nodes), 0, float64(len(p.Truth.Members)-len(known.Nodes))
-				for u, c := range result.Partition {
-					if c == truth[u] {
-						right++
-					} else if int(c) == len(known.Names) && truth[u] != graph.Unassigned {
-						unreached++
-					}
-				}
-				accuracy[i], unknown = append(accuracy[i], float64(right)/tested), append(unknown, float64(unreached)/tested)
+				right, unreached := judgeLabels(truth, result.Partition, known)
+				accuracy[i], unknown = append(accuracy[i], right), append(unknown, unreached)
 			}
 		}
 		fmt.Printf("| %s | **%.3f** | %.3f | %.3f | %.0f%% |\n", set, mean(accuracy[0]), slices.Min(accuracy[0]), mean(accuracy[1]), 100*mean(unknown))
 	}
 	return nil
+}
+
+// drawLabels takes 20 nodes of each class.
+func drawLabels(truth graph.Partition, draw uint64) *method.KnownLabels {
+	const perClass = 20
+	known, random := &method.KnownLabels{}, work.Stream(100, draw)
+	for class, members := range truth.Groups() {
+		random.Shuffle(members)
+		known.Names, known.Nodes = append(known.Names, strconv.Itoa(class)), append(known.Nodes, members[:perClass]...)
+		known.Labels = append(known.Labels, work.Filled(perClass, int32(class))...)
+	}
+	return known
+}
+
+// judgeLabels gives shares of the nodes that have a class but were not known.
+func judgeLabels(truth, found graph.Partition, known *method.KnownLabels) (right, unreached float64) {
+	tested := float64(metric.Assigned(truth) - len(known.Nodes))
+	for u, c := range found {
+		if c == truth[u] {
+			right++
+		} else if int(c) == len(known.Names) && truth[u] != graph.Unassigned {
+			unreached++
+		}
+	}
+	return (right - float64(len(known.Nodes))) / tested, unreached / tested
 }
 
 // overlapTable is best-match F1 from the found communities' side, as the paper has it, and then from the truth's.

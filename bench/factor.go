@@ -160,6 +160,7 @@ func (s *settings) affiliationTable(ctx context.Context) error {
 		{"**bigclam**", "bigclam"}, {"without `-k`", "bigclam without k"}, {"`--start cold`", "bigclam:start=cold"},
 		{"**communitygan**", "communitygan"}, {"without `-k`", "communitygan without k"}, {"`--start cold`", "communitygan:start=cold"},
 		{"**danmf** `--overlap`", "danmf:overlap=true"}, {"`--hidden 512,128`", "danmf:overlap=true:hidden=512,128"}, {"`--start cold`", "danmf:overlap=true:start=cold"},
+		{"**nocd**", "nocd"},
 		{"**nmf** `--overlap`", "nmf:overlap=true"}, {"**nsed** `--overlap`", "nsed:overlap=true"}, {"**mnmf** `--overlap`", "mnmf:overlap=true"},
 	}, f1AndONMI)
 }

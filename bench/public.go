@@ -8,7 +8,7 @@ import (
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
-	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/metapath"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -21,28 +21,34 @@ type publicSet struct {
 
 // load reads all the graphs of a data set, all its features, or both, as what says: "edges", "features" or "edges features".
 func (s *settings) load(ctx context.Context, name, what string) (*publicSet, error) {
-	set, network := &publicSet{}, &graphio.Network{Nodes: &ids.List{}}
 	var views []*graphio.Network
-	for kind := range strings.FieldsSeq(what) {
-		for _, path := range table.Files(s.data(name + "/" + kind + "*")) {
-			if kind == "edges" {
-				view, err := graphio.Read(ctx, path, graphio.Options{})
-				if err != nil {
-					return nil, err
-				}
-				views = append(views, view)
-			} else {
-				t, err := graphio.ReadFeatures(ctx, path, graphio.FeatureOptions{})
-				if err != nil {
-					return nil, err
-				}
-				set.Features = append(set.Features, t)
+	for _, path := range table.Files(s.data(name + "/edges*")) {
+		if strings.Contains(what, "edges") {
+			view, err := graphio.Read(ctx, path, graphio.Options{})
+			if err != nil {
+				return nil, err
 			}
+			views = append(views, view)
+		}
+	}
+	return s.complete(ctx, name, views, strings.Contains(what, "features"))
+}
+
+// complete joins views of a data set, and reads the rest of it.
+func (s *settings) complete(ctx context.Context, name string, views []*graphio.Network, withFeatures bool) (*publicSet, error) {
+	set := &publicSet{}
+	for _, path := range table.Files(s.data(name + "/features*")) {
+		if withFeatures {
+			t, err := graphio.ReadFeatures(ctx, path, graphio.FeatureOptions{})
+			if err != nil {
+				return nil, err
+			}
+			set.Features = append(set.Features, t)
 		}
 	}
 	if views != nil {
-		var err error
-		if network, err = graphio.Join(ctx, views...); err != nil {
+		network, err := graphio.Join(ctx, views...)
+		if err != nil {
 			return nil, err
 		} else if err = network.AddNodes(ctx, set.IDs()); err != nil {
 			return nil, err
@@ -61,6 +67,28 @@ func (s *settings) load(ctx context.Context, name, what string) (*publicSet, err
 		set.truth, set.K = truth.Cover.Renumbered(set.Len(), set.IDs().Match(truth.Nodes)), truth.Cover.Len()
 	}
 	return set, err
+}
+
+// fourArea has the three views of authors that O2MAC's paper takes: by a paper, a venue or a term in common.
+func (s *settings) fourArea(ctx context.Context) (*publicSet, error) {
+	const name = "dblp-four-area"
+	var relations []metapath.Relation
+	for _, mode := range []string{"author", "venue", "term"} {
+		network, err := graphio.Read(ctx, s.data(name+"/edges.paper-"+mode+".csv.gz"), graphio.Options{})
+		if err != nil {
+			return nil, err
+		}
+		relations = append(relations, metapath.Relation{From: "paper", To: mode, Network: network})
+	}
+	var views []*graphio.Network
+	for _, through := range []string{"paper", "paper-venue-paper", "paper-term-paper"} {
+		view, err := metapath.Follow(ctx, relations, "author-"+through+"-author", metapath.Options{Ways: metapath.DefaultWays, Seed: 1})
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, view)
+	}
+	return s.complete(ctx, name, views, true)
 }
 
 // meanScores runs a method, named as on the command line, with the seeds from 1, and gives the mean NMI, ACC and modularity.

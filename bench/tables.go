@@ -37,11 +37,18 @@ func (s *settings) tables() []docTable {
 		{"factor", "factorisation", s.factorTable},
 		{"affiliation", "factorisation", s.affiliationTable},
 		{"sampled", "factorisation", s.sampledTable},
+		{"neural", "networks", s.neuralTable},
+		{"neural-views", "networks", s.neuralViewsTable},
+		{"halves", "networks", s.halvesTable},
+		{"gcn", "networks", s.gcnTable},
+		{"lgnn", "networks", s.lgnnTable},
 		{"speed", "", s.speed},
 		{"vector-speed", "", s.vectorSpeed},
 		{"vector-scale", "", s.vectorScale},
 		{"factor-speed", "", s.factorSpeed},
 		{"factor-scale", "", s.factorScale},
+		{"neural-speed", "", s.neuralSpeed},
+		{"neural-scale", "", s.neuralScale},
 		{"files", "", s.files},
 	}
 }

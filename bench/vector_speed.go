@@ -154,13 +154,7 @@ func saveViews(ctx context.Context, folder string, rows int) error {
 	}
 	sheets := map[string]table.Sheet{"truth.csv": graphio.PartitionSheet(nodes, truth)}
 	for v := range viewCount {
-		centres, values := make([]float64, clusters*dimensions), make([]float32, rows*dimensions)
-		for i := range centres {
-			centres[i] = (0.9 - 0.2*float64(v)) * r.NormFloat64()
-		}
-		for i := range values {
-			values[i] = float32(centres[int(truth[i/dimensions])*dimensions+i%dimensions] + r.NormFloat64())
-		}
+		values := scattered(r, truth, clusters, dimensions, 0.9-0.2*float64(v))
 		sheets[fmt.Sprint(v, ".csv")] = graphio.VectorSheet(nodes, values, dimensions)
 	}
 	for name, sheet := range sheets {
@@ -169,4 +163,16 @@ func saveViews(ctx context.Context, folder string, rows int) error {
 		}
 	}
 	return nil
+}
+
+// scattered puts each node at its cluster's centre, plus noise of deviation 1. The centres have the given deviation.
+func scattered(r *rand.Rand, truth []int32, clusters, dimensions int, apart float64) []float32 {
+	centres, values := make([]float64, clusters*dimensions), make([]float32, len(truth)*dimensions)
+	for i := range centres {
+		centres[i] = apart * r.NormFloat64()
+	}
+	for i := range values {
+		values[i] = float32(centres[int(truth[i/dimensions])*dimensions+i%dimensions] + r.NormFloat64())
+	}
+	return values
 }

@@ -78,6 +78,13 @@ type Embedder interface {
 	Embed(ctx context.Context, in Input) (*Result, error)
 }
 
+// Trainer is a Method that learns from other graphs, whose communities are known, and then needs that Model.
+type Trainer interface {
+	Method
+	// Train fills only the Model and the Remarks.
+	Train(ctx context.Context, examples []Example, seed uint64) (*Result, error)
+}
+
 // EvidenceTuner is a Method whose usual defaults do not suit the evidence graph
 // of a search for rings, where groups are tiny and weights are surprises of 2 to 8.
 type EvidenceTuner interface {

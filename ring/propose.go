@@ -54,7 +54,13 @@ func proposeByMethod(ctx context.Context, e *link.Evidence, options Options) (gr
 	if err != nil {
 		return nil, err
 	}
-	found, err := options.Method.Run(ctx, method.Input{Graph: g, Seed: options.Seed})
+	in := method.Input{Graph: g, Seed: options.Seed}
+	if options.Method.Spec().Takes(method.Features) {
+		if features := attributeFeatures(e, accounts); features != nil {
+			in.Features, g.IDs = append(in.Features, features), features.Nodes
+		}
+	}
+	found, err := options.Method.Run(ctx, in)
 	if err != nil {
 		return nil, err
 	}

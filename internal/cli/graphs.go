@@ -16,6 +16,7 @@ import (
 // graphFlags are how commands are told about a graph and its features.
 type graphFlags struct {
 	graphio.Options
+	pathFlags
 	features, categorical []string
 }
 
@@ -61,6 +62,9 @@ func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _
 		return nil, nil, err
 	}
 	j.summary.Options["graph"], j.summary.Options["views"], j.summary.Options["directed"] = strings.Join(shown[:len(paths)], ", "), shown, n.Directed
+	if f.paths != nil {
+		j.summary.Options["views"] = slices.Concat(f.paths, shown[len(paths):])
+	}
 	views, err := f.readFeatures(j)
 	for i := 0; i < len(views) && err == nil; i++ {
 		if views[i].Nodes.Len() == 0 {
@@ -72,7 +76,7 @@ func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _
 		}
 		err = n.AddNodes(j.ctx, views[i].Nodes)
 	}
-	if len(paths) == 0 && f.Nodes != "" && err == nil {
+	if (len(paths) == 0 || f.paths != nil) && f.Nodes != "" && err == nil {
 		var listed *ids.List
 		if listed, err = graphio.ReadNodes(j.ctx, f.Nodes, f.ForLists()); err == nil {
 			err = n.AddNodes(j.ctx, listed)
@@ -81,13 +85,22 @@ func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _
 	return n, views, err
 }
 
-func (f *graphFlags) readGraphs(j *job, paths []string) (_ *graphio.Network, err error) {
-	graphs := make([]*graphio.Network, len(paths))
-	for i, path := range paths {
+func (f *graphFlags) readGraphs(j *job, args []string) (*graphio.Network, error) {
+	files, err := f.filesOf(args)
+	if err != nil {
+		return nil, err
+	}
+	graphs := make([]*graphio.Network, len(files))
+	for i, path := range files {
 		if graphs[i], err = graphio.Read(j.ctx, path, f.Options); err != nil {
 			return nil, err
 		}
 		j.warn(graphs[i].Notes...)
+	}
+	if f.paths != nil {
+		if graphs, err = f.follow(j, args, graphs); err != nil {
+			return nil, err
+		}
 	}
 	return graphio.Join(j.ctx, graphs...)
 }

@@ -42,6 +42,7 @@ func (f *inputFlags) add(flags *pflag.FlagSet, graph *graphFlags) {
 func (f *inputFlags) addSources(flags *pflag.FlagSet, graph *graphFlags) {
 	f.graph = graph
 	f.graph.addFeatures(flags)
+	f.graph.addPaths(flags)
 	f.similarity.add(flags)
 }
 
@@ -67,11 +68,19 @@ func (f *inputFlags) loadModel(run *runFlags) (err error) {
 func (f *inputFlags) suits(m method.Method, run *runFlags, haveGraph bool) error {
 	spec := m.Spec()
 	unheeded := slices.DeleteFunc(f.similarity.changed(), func(name string) bool {
-		ownDistances := spec.Takes(method.Features) || spec.OwnNeighbours
-		return ownDistances && slices.Contains([]string{"scale", "column-weights", "exact"}, name) || !ownDistances && (!haveGraph || spec.Takes(method.Views))
+		if spec.Takes(method.Graph) && !haveGraph {
+			return true
+		} else if spec.Takes(method.Features) || spec.OwnNeighbours {
+			return slices.Contains([]string{"scale", "column-weights", "exact"}, name) && f.model == nil
+		}
+		return !haveGraph || spec.Takes(method.Views)
 	})
 	switch {
-	case (f.labels != "") != spec.Takes(method.Labels):
+	case f.model == nil && slices.Contains(spec.Needs, method.Saved):
+		return usagef("%s needs --model, a file that 'ringfinder train' writes", spec.Name)
+	case f.model != nil && f.labels != "":
+		return usagef("a saved model learns nothing more, so leave out --labels")
+	case f.model == nil && (f.labels != "") != spec.Takes(method.Labels):
 		return usagef("--labels goes with a method that needs them, such as lpa-seeded, and %s %s", spec.Name, map[bool]string{true: "is one", false: "is not"}[f.labels == ""])
 	case f.k > 0 && !spec.Takes(method.K):
 		return usagef("%s finds the number of communities itself; leave out -k, or see 'ringfinder methods'", spec.Name)
@@ -81,6 +90,10 @@ func (f *inputFlags) suits(m method.Method, run *runFlags, haveGraph bool) error
 		return usagef("%s needs --features", spec.Name)
 	case f.modelPath+run.saveModel != "" && !spec.Takes(method.Saved):
 		return usagef("%s has no model to save or apply; see 'ringfinder methods'", spec.Name)
+	case f.modelPath+run.saveModel != "" && spec.Takes(method.Features) && f.graph.features == nil:
+		return usagef("a model of %s knows nodes by their features, so it needs --features", spec.Name)
+	case len(unheeded) > 0 && f.model != nil:
+		return usagef("the model has its own scale, so leave out --%s", unheeded[0])
 	case len(unheeded) > 0 && f.graph.features != nil:
 		return usagef("%s makes no such graph of the features here, so leave out --%s", spec.Name, unheeded[0])
 	}
@@ -113,8 +126,9 @@ func (f *inputFlags) prepareSources(j *job, paths []string, outputs ...string) e
 	} else if f.k < 0 {
 		return usagef("-k must be 0 or more")
 	}
+	paths, err := f.graph.filesOf(paths)
 	// A result may replace the partition that it started from.
-	return cmp.Or(f.graph.prepare(j), f.similarity.prepare(j, f.graph.features != nil),
+	return cmp.Or(err, f.graph.prepare(j), f.similarity.prepare(j, f.graph.features != nil),
 		j.protect(slices.Concat(paths, f.graph.features, []string{f.graph.Nodes, f.labels, f.modelPath}), outputs...), j.protect([]string{f.initial}))
 }
 

@@ -48,7 +48,7 @@ func noteUseOfViews(j *job, m method.Method, in method.Input) {
 		return
 	}
 	if in.Graph != nil && len(in.Features) > 0 && !spec.Takes(method.Features) {
-		j.warn(spec.Name + " does not use features beside a graph, as multiview does; they only add their nodes, and go with the graph into GraphML, GEXF and Neo4j files")
+		j.warn(spec.Name + " does not use features beside a graph, as ns4gc does; they only add their nodes, and go with the graph into GraphML, GEXF and Neo4j files")
 	}
 	if len(in.Views) > 1 && spec.Takes(method.Graph) {
 		j.warn(fmt.Sprintf("the %d graphs are views of the same nodes; each was scaled to the same total weight, and they were added up", len(in.Views)))

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 )
@@ -42,7 +43,10 @@ func (p *progress) update(stage string, done, total int64) {
 	p.Lock()
 	defer p.Unlock()
 	if p.line = stage; total > 0 {
-		p.line += fmt.Sprintf(", %d%%", min(100, 100*done/total))
+		percent := int(min(100, max(0, 100*done/total)))
+		if p.line += fmt.Sprintf(", %d%%", percent); p.terminal {
+			p.line = strings.Repeat("█", percent/10) + strings.Repeat("░", 10-percent/10) + " " + p.line
+		}
 	}
 }
 

@@ -32,66 +32,93 @@ type Options struct {
 type Encoded struct {
 	nearest.Points
 	Nodes []int32 // of each point
-	Scale string  // what auto stood for
+	Encoding
+}
+
+// Encoding is how a table became points. It can be saved as JSON, and put another table on the same scale.
+type Encoding struct {
+	Scale    string `json:"scale"` // what auto stood for
+	Anchored bool   `json:"anchored"`
+	Full     bool   `json:"dense"`
+	Rules    []rule `json:"columns"`
+}
+
+func (e Encoding) byRow() bool { return e.Scale == Unit || e.Scale == TFIDF || e.Scale == Rows }
+
+// Units is what each dimension was multiplied by, before any scaling of the rows.
+func (e Encoding) Units() (units []float32) {
+	for _, r := range e.Rules {
+		units = append(units, slices.Repeat([]float32{float32(r.Factor)}, r.Width)...)
+	}
+	return units
 }
 
 // Table encodes the features of some nodes, which are matched by id. The scale is set by the whole table.
 // A node that a sparse table lacks is all zeros; one that a dense table lacks gets no point.
 func Table(ctx context.Context, t *feature.Table, nodes *ids.List, o Options) (*Encoded, error) {
-	e := &Encoded{Scale: o.Scale}
+	e, rows := Encoding{Scale: o.Scale, Rules: make([]rule, len(t.Columns))}, t.Nodes.Len()
 	if o.Scale == Auto {
 		if e.Scale = Standard; IsBag(t) {
 			e.Scale = Unit
 		}
 	}
-	pointOf := work.Filled(t.Nodes.Len(), ids.None)
-	for u, row := range t.Nodes.Match(nodes) {
-		if row != ids.None {
-			pointOf[row] = int32(len(e.Nodes))
-		}
-		if row != ids.None || t.Sparse {
-			e.Nodes = append(e.Nodes, int32(u))
-		}
-	}
-	rows, byRow := t.Nodes.Len(), e.Scale == Unit || e.Scale == Rows
 	if t.Sparse {
 		rows = max(rows, nodes.Len())
 	}
-	c := &cells{Table: t, pointOf: pointOf, rules: make([]rule, len(t.Columns))}
 	err := work.Each(ctx, len(t.Columns), func(_, i int) {
-		c.rules[i] = ruleFor(&t.Columns[i], rows, e.Scale, weightOf(o.Weights, t.Columns[i].Name))
+		e.Rules[i] = ruleFor(&t.Columns[i], rows, e.Scale, weightOf(o.Weights, t.Columns[i].Name))
 	})
 	if err != nil {
 		return nil, err
 	}
-	stored, reach, largest := 0, 0.0, ""
-	for i, r := range c.rules {
-		if r.reach > reach {
-			reach, largest = r.reach, t.Columns[i].Name
+	dimensions, stored, reach, largest := 0, 0, 0.0, ""
+	for _, r := range e.Rules {
+		if dimensions, stored = dimensions+r.Width, stored+r.stored; r.reach > reach {
+			reach, largest = r.reach, r.Name
 		}
-		c.rules[i].first, c.dimensions, stored = c.dimensions, c.dimensions+r.width, stored+r.stored
 	}
 	if reach > 1e15 || reach > 0 && reach < 1e-15 {
 		return nil, fmt.Errorf("the largest feature, %q, reaches %.3g, and distances need from 1e-15 to 1e15; use --scale standard, and column weights nearer to 1", largest, reach)
 	}
-	c.dimensions, c.anchored = max(1, c.dimensions), o.Anchored || byRow
-	if o.Dense || c.dimensions <= 64 || 8*stored > rows*c.dimensions || o.Anchored && !byRow && e.Scale != None {
-		if err := work.Fits(3*linalg.Bytes(len(e.Nodes), c.dimensions), "holding the features in full", "leave out columns that have many different values"); err != nil {
-			return nil, err
+	e.Anchored = o.Anchored || e.byRow()
+	e.Full = o.Dense || dimensions <= 64 || 8*stored > rows*dimensions || o.Anchored && !e.byRow() && e.Scale != None
+	points, err := e.apply(ctx, t, nodes, o.SkipEmpty)
+	if err == nil {
+		points.Rules = slices.DeleteFunc(points.Rules, func(r rule) bool { return r.Width == 0 })
+	}
+	return points, err
+}
+
+// apply takes a table that has a column for each rule.
+func (e Encoding) apply(ctx context.Context, t *feature.Table, nodes *ids.List, skipEmpty bool) (*Encoded, error) {
+	points, c := &Encoded{Encoding: e}, &cells{Table: t, pointOf: work.Filled(t.Nodes.Len(), ids.None), rules: e.Rules, anchored: e.Anchored}
+	for u, row := range t.Nodes.Match(nodes) {
+		if row != ids.None {
+			c.pointOf[row] = int32(len(points.Nodes))
 		}
-		e.Dense = c.dense(ctx, len(e.Nodes))
+		if row != ids.None || t.Sparse {
+			points.Nodes = append(points.Nodes, int32(u))
+		}
+	}
+	for i, r := range c.rules {
+		c.rules[i].first, c.dimensions = c.dimensions, c.dimensions+r.Width
+	}
+	if c.dimensions = max(1, c.dimensions); !e.Full {
+		points.Sparse = c.sparse(len(points.Nodes))
+	} else if err := work.Fits(3*linalg.Bytes(len(points.Nodes), c.dimensions), "holding the features in full", "leave out columns that have many different values"); err != nil {
+		return nil, err
 	} else {
-		e.Sparse = c.sparse(len(e.Nodes))
+		points.Dense = c.dense(ctx, len(points.Nodes))
 	}
-	if byRow {
-		if scaled := e.scaleRows(); o.SkipEmpty && len(scaled) < len(e.Nodes) {
+	if e.byRow() {
+		if scaled := points.scaleRows(); skipEmpty && len(scaled) < len(points.Nodes) {
 			for at, point := range scaled {
-				e.Nodes[at] = e.Nodes[point]
+				points.Nodes[at] = points.Nodes[point]
 			}
-			e.Points, e.Nodes = e.Pick(scaled), e.Nodes[:len(scaled)]
+			points.Points, points.Nodes = points.Pick(scaled), points.Nodes[:len(scaled)]
 		}
 	}
-	return e, ctx.Err()
+	return points, ctx.Err()
 }
 
 func weightOf(weights map[string]float64, column string) float64 {
@@ -138,7 +165,7 @@ type cells struct {
 func (c *cells) each(lo, hi int, origin func(r *rule) float64, cell func(point int32, dimension int, x float32)) {
 	for i := range c.rules {
 		r, column := &c.rules[i], &c.Columns[i]
-		if r.width == 0 {
+		if r.Width == 0 {
 			continue
 		}
 		zero, values := origin(r), column.Values
@@ -155,7 +182,7 @@ func (c *cells) each(lo, hi int, origin func(r *rule) float64, cell func(point i
 			} else if column.Kind != feature.Categorical {
 				cell(point, r.first, float32(r.of(x)-zero)+0) // adding 0 drops the sign of a zero, so that equal rows have equal bytes
 			} else if !math.IsNaN(x) {
-				cell(point, r.first+int(x), float32(r.factor))
+				cell(point, r.first+int(x), float32(r.Factor))
 			}
 		}
 	}
@@ -167,12 +194,12 @@ func (c *cells) dense(ctx context.Context, n int) *linalg.Dense {
 		if c.anchored {
 			return 0
 		}
-		return r.of(r.mean) // 32 bits would lose the differences of large numbers, such as times
+		return r.of(r.Mean) // 32 bits would lose the differences of large numbers, such as times
 	}
 	if c.Sparse {
 		zeros := make([]float32, c.dimensions)
 		for i := range c.rules {
-			if r := &c.rules[i]; r.width > 0 {
+			if r := &c.rules[i]; r.Width > 0 {
 				zeros[r.first] = float32(r.of(0)-origin(r)) + 0
 			}
 		}

@@ -15,41 +15,46 @@ const (
 	Range    = "range"    // each column runs from 0 to 1
 	Rank     = "rank"     // each value is replaced by its rank, and the ranks are made standard
 	Unit     = "unit"     // each row has length 1
+	TFIDF    = "tfidf"    // as Unit, once each column is weighed by how few rows have it
 	Rows     = "rows"     // each row has mean 0 and variance 1
 	None     = "none"
 )
 
 // Scales lists them.
-var Scales = []string{Auto, Standard, Range, Rank, Unit, Rows, None}
+var Scales = []string{Auto, Standard, Range, Rank, Unit, TFIDF, Rows, None}
 
 // rule is how one column becomes dimensions: a number one, and a category one for each level.
 type rule struct {
-	first, width  int
-	stored        int     // cells that are not zero
-	mean          float64 // stands for a missing number
-	shift, factor float64
-	reach         float64 // the greatest size of a value
+	Name   string    `json:"name"`
+	Levels []string  `json:"levels,omitempty"` // of a category
+	Width  int       `json:"width"`
+	Mean   float64   `json:"mean"` // stands for a missing number
+	Shift  float64   `json:"shift"`
+	Factor float64   `json:"factor"`
+	Sorted []float64 `json:"sorted,omitempty"` // for ranks: the stored values, beside which there are this many zeros
+	Zeros  int       `json:"zeros"`
 
-	sorted []float64 // for ranks: the stored values, beside which there are this many zeros
-	zeros  int
+	first  int
+	stored int     // cells that are not zero
+	reach  float64 // the greatest size of a value
 }
 
 func (r *rule) of(x float64) float64 {
 	if math.IsNaN(x) {
-		x = r.mean
+		x = r.Mean
 	}
-	if r.sorted != nil {
-		below, upTo := sort.SearchFloat64s(r.sorted, x), sort.Search(len(r.sorted), func(i int) bool { return r.sorted[i] > x })
+	if r.Sorted != nil {
+		below, upTo := sort.SearchFloat64s(r.Sorted, x), sort.Search(len(r.Sorted), func(i int) bool { return r.Sorted[i] > x })
 		rank := float64(below + upTo)
 		if x >= 0 {
-			rank += float64(r.zeros)
+			rank += float64(r.Zeros)
 		}
 		if x > 0 {
-			rank += float64(r.zeros)
+			rank += float64(r.Zeros)
 		}
 		x = rank / 2
 	}
-	return (x - r.shift) * r.factor
+	return (x - r.Shift) * r.Factor
 }
 
 // ruleFor reads a column that has the given number of rows, stored or not.
@@ -57,18 +62,18 @@ func (r *rule) of(x float64) float64 {
 // Two random rows differ in a standard column by √2 on average, and so do two different categories or flags.
 // A flag is not made standard, since a rare one would then outweigh all else.
 func ruleFor(column *feature.Column, rows int, scale string, weight float64) rule {
-	r := rule{width: 1, factor: weight, zeros: rows - len(column.Values)}
+	r := rule{Name: column.Name, Levels: column.Levels, Width: 1, Factor: weight, Zeros: rows - len(column.Values)}
 	byColumn := scale == Standard || scale == Range || scale == Rank
 	if weight == 0 {
 		return rule{}
 	} else if column.Kind == feature.Categorical {
-		if r.width, r.stored, r.reach = len(column.Levels), rows, weight; scale != Standard && scale != Rank {
-			r.factor /= math.Sqrt2
+		if r.Width, r.stored, r.reach = len(column.Levels), rows, weight; scale != Standard && scale != Rank {
+			r.Factor /= math.Sqrt2
 		}
 		return r
 	}
-	low, high, known := math.Inf(1), math.Inf(-1), float64(r.zeros)
-	if r.zeros > 0 {
+	low, high, known := math.Inf(1), math.Inf(-1), float64(r.Zeros)
+	if r.Zeros > 0 {
 		low, high = 0, 0
 	}
 	for _, x := range column.Values {
@@ -90,33 +95,36 @@ func ruleFor(column *feature.Column, rows int, scale string, weight float64) rul
 	size := max(-low, high, 1e-300) // sums are in this unit, so that none overflows
 	for _, x := range column.Values {
 		if !math.IsNaN(x) {
-			r.mean += x / size
+			r.Mean += x / size
 		}
 	}
-	r.mean *= size / known
+	r.Mean *= size / known
 	switch {
 	case !byColumn:
-		r.reach = weight * max(-low, high)
+		if scale == TFIDF {
+			r.Factor *= 1 + math.Log(float64(1+rows)/float64(1+r.stored))
+		}
+		r.reach = r.Factor * max(-low, high)
 		return r
 	case scale == Range:
-		r.shift, r.factor = low, weight/2/(high/2-low/2)
+		r.Shift, r.Factor = low, weight/2/(high/2-low/2)
 	case column.Kind == feature.Binary:
-		r.shift, r.factor = r.mean, weight*math.Sqrt2
+		r.Shift, r.Factor = r.Mean, weight*math.Sqrt2
 	default:
-		if r.shift = r.mean; scale == Rank {
-			r.sorted = slices.DeleteFunc(slices.Clone(column.Values), math.IsNaN)
-			slices.Sort(r.sorted)
-			r.mean, r.shift, size = r.sorted[len(r.sorted)/2], known/2, known
+		if r.Shift = r.Mean; scale == Rank {
+			r.Sorted = slices.DeleteFunc(slices.Clone(column.Values), math.IsNaN)
+			slices.Sort(r.Sorted)
+			r.Mean, r.Shift, size = r.Sorted[len(r.Sorted)/2], known/2, known
 		}
-		r.factor = 1 / size
-		squares := float64(r.zeros) * r.of(0) * r.of(0)
+		r.Factor = 1 / size
+		squares := float64(r.Zeros) * r.of(0) * r.of(0)
 		for _, x := range column.Values {
 			if !math.IsNaN(x) {
 				z := r.of(x)
 				squares += z * z
 			}
 		}
-		r.factor *= weight / math.Sqrt(squares/known)
+		r.Factor *= weight / math.Sqrt(squares/known)
 	}
 	r.reach = weight
 	return r

@@ -21,7 +21,7 @@ const (
 // grain is the multiplications in a piece of a loop whose result does not depend on its pieces.
 func grain(ctx context.Context) int {
 	if work.HasTeam(ctx) {
-		return leastWork / 16
+		return leastWork / 4
 	}
 	return leastWork
 }

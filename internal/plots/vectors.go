@@ -36,6 +36,19 @@ func Vectors(ctx context.Context, w io.Writer, page VectorPage) error {
 	return frame{page.Title, headline, page.Facts, page.Warnings, communityBody{Vectors: drawing, Losses: lossFigures(page.Losses)}}.write(w, "vectors.html")
 }
 
+// TrainingPage is what Training shows.
+type TrainingPage struct {
+	Title, Headline string
+	Facts           []Fact
+	Warnings        []string
+	Losses          []method.Loss
+}
+
+// Training writes a page that plots only losses.
+func Training(w io.Writer, page TrainingPage) error {
+	return frame{page.Title, page.Headline, page.Facts, page.Warnings, communityBody{Losses: lossFigures(page.Losses)}}.write(w, "training.html")
+}
+
 func (s *scene) drawVectors(ctx context.Context, vectors *method.Vectors) ([]figure, error) {
 	return drawVectors(ctx, vectors, func(u int32) (string, int32) {
 		if own := s.byNode.Of(u); len(own) > 0 {

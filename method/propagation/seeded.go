@@ -58,13 +58,21 @@ func (*Seeded) Spec() method.Spec {
 	}
 }
 
+// CheckLabels refuses labels that a result could not tell from Unknown or Other, and an empty list.
+func CheckLabels(known *method.KnownLabels) error {
+	if slices.Contains(known.Names, Unknown) || slices.Equal(known.Names, []string{Other}) {
+		return fmt.Errorf("%q and %q name the nodes that get no label; use other words", Unknown, Other)
+	} else if len(known.Nodes) == 0 {
+		return errors.New("no labelled node is in scope")
+	}
+	return nil
+}
+
 // Run gives each node its likeliest label.
 func (s *Seeded) Run(ctx context.Context, in method.Input) (*method.Result, error) {
 	known := in.Labels
-	if slices.Contains(known.Names, Unknown) || slices.Equal(known.Names, []string{Other}) {
-		return nil, fmt.Errorf("%q and %q name the nodes that get no label; use other words", Unknown, Other)
-	} else if len(known.Nodes) == 0 {
-		return nil, errors.New("no labelled node is in scope")
+	if err := CheckLabels(known); err != nil {
+		return nil, err
 	}
 	g, err := in.Graph.Undirected(ctx)
 	if err != nil {

@@ -59,7 +59,9 @@ func join(pieces *graph.Cover, results []*method.Result) *method.Result {
 	}
 	for piece, r := range results {
 		for i, scores := range r.Scores {
-			if piece == 0 {
+			if i > 0 && len(results) > 1 { // the first is of a node's own community, and the rest are by the piece's numbers
+				break
+			} else if piece == 0 {
 				all.Scores = append(all.Scores, method.Scores{Name: scores.Name, Values: work.Filled(n, float32(math.NaN()))})
 			}
 			for at, u := range pieces.Of(int32(piece)) {

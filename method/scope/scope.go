@@ -66,7 +66,7 @@ func (s *Scoped) choose(ctx context.Context, in method.Input) (graph.Partition, 
 	for c, size := range sizes {
 		if int(size) < max(s.Fewest, s.MinSize) || s.Most > 0 && int(size) > s.Most || s.Largest && next > 0 {
 			pieceOf[c] = graph.Unassigned
-		} else if next++; s.Each && in.Labels == nil { // labels stay within a component anyway, and one may have none
+		} else if next++; s.Each && !s.namesCommunities(in) {
 			pieceOf[c] = next - 1
 		}
 	}
@@ -77,6 +77,12 @@ func (s *Scoped) choose(ctx context.Context, in method.Input) (graph.Partition, 
 		components[u] = pieceOf[c]
 	}
 	return components, nil
+}
+
+// namesCommunities reports whether the communities are given, by labels or by a model that was fitted to these. They then hold across components.
+func (s *Scoped) namesCommunities(in method.Input) bool {
+	_, learnsFromOthers := s.Method.(method.Trainer)
+	return in.Labels != nil || in.Model != nil && !learnsFromOthers
 }
 
 func (s *Scoped) runOnPieces(ctx context.Context, in method.Input) (*method.Result, error) {
