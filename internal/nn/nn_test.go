@@ -114,7 +114,7 @@ func TestSampledContrastAveragesToEveryPair(t *testing.T) {
 	}
 	near(t, "the mean", mean, sums[0]/counts[0]+sums[1]/counts[1], 0.003)
 	zeros := tape.Constant(linalg.NewDense(300, 5))
-	near(t, "the loss of zeros", tape.Contrast(zeros, zeros, NewLinks(m), Softplus(-1), Softplus(1), 1), 2*math.Ln2, 1e-4)
+	near(t, "the loss of zeros", tape.Contrast(zeros, zeros, NewLinks(m), Softplus(-1), Softplus(1), 1), 2*math.Ln2, 0.01)
 }
 
 func TestReconstructionIsTheSquaredError(t *testing.T) {

@@ -19,6 +19,8 @@ type Schedule struct {
 	Rate   float64
 	Decay  float64 // the loss gains half of this times the squares of the matrices of weights
 	Cools  bool    // the rate falls to zero over the last third
+	// DecayFactor, if there is one, scales the decay, given the loss of the step.
+	DecayFactor func(loss float64) float64
 	// Done, if there is one, is asked before each epoch whether to stop.
 	Done func(epoch int) bool
 }
@@ -37,17 +39,21 @@ func (t *Tape) Train(s Schedule, loss func(epoch, step int) float64) (losses []f
 		t.Training = true
 		total := 0.0
 		for step := range steps {
-			total += loss(epoch, step)
+			own := loss(epoch, step)
+			total += own
 			if t.Backward(); ctx.Err() != nil {
 				return nil, ctx.Err()
 			} else if math.IsNaN(total) || math.IsInf(total, 0) {
 				return nil, fmt.Errorf("the numbers overflowed in %s; lower --rate, or use --scale standard", s.Stage)
 			}
-			rate, done := s.Rate, epoch*steps+step
+			rate, decay, done := s.Rate, s.Decay, epoch*steps+step
+			if s.DecayFactor != nil {
+				decay *= s.DecayFactor(own)
+			}
 			if s.Cools {
 				rate *= min(1, 3-3*float64(done)/float64(s.Epochs*steps))
 			}
-			t.descend(rate, s.Decay)
+			t.descend(rate, decay)
 			work.Report(ctx, fmt.Sprintf("%s, loss %.4g", s.Stage, total/float64(step+1)), int64(done+1), int64(s.Epochs*steps))
 		}
 		losses = append(losses, total/float64(steps))

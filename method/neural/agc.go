@@ -16,7 +16,9 @@ import (
 // AGC smooths the features along the edges, X ← (X + Â·X)/2, and runs k-means on their leading singular vectors.
 // It smooths for as long as that makes the clusters tighter. It trains nothing.
 //
-// Unlike the paper's, it first cuts wide features down to their leading singular directions, so that sparse ones are never held in full.
+// Unlike the paper's, it takes the spread within clusters as a share of that of all nodes: smoothing shrinks centred features
+// for ever, so the plain spread never rises. And it first cuts wide features down to their leading singular
+// directions, so that sparse ones are never held in full.
 type AGC struct {
 	Iterations int `option:"iterations" min:"1" max:"10000" help:"most rounds of smoothing"`
 	Dimensions int `option:"dimensions" min:"1" help:"most dimensions that the features are cut down to; k if that is more"`
@@ -40,6 +42,11 @@ func (*AGC) Spec() method.Spec {
 func (m *AGC) Embed(ctx context.Context, in method.Input) (*method.Result, error) {
 	return strengths.Embedding(m.Run(ctx, in))
 }
+
+const (
+	patience = 1.05 // k-means alone makes the spread rise by less than this
+	settled  = 1e-4 // a spread that can fall no further but by rounding
+)
 
 // Run finds the communities.
 func (m *AGC) Run(ctx context.Context, in method.Input) (*method.Result, error) {
@@ -72,11 +79,13 @@ func (m *AGC) Run(ctx context.Context, in method.Input) (*method.Result, error) 
 		if err != nil {
 			return nil, err
 		}
-		spread := spreadOf(x, nearest.Assign(ctx, leading, clusters.Centres))
-		if spreads.Values = append(spreads.Values, spread); spread >= least {
+		spread := spreadOf(x, nearest.Assign(ctx, leading, clusters.Centres)) / (spreadOf(x, make(graph.Partition, p.n)) + 1e-30)
+		if spreads.Values = append(spreads.Values, spread); spread < least {
+			vectors, centres, least, p.remarks.Figures["rounds"] = leading, clusters.Centres, spread, round
+		}
+		if spread > patience*least || spread < settled {
 			break
 		}
-		vectors, centres, least, p.remarks.Figures["rounds"] = leading, clusters.Centres, spread, round
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

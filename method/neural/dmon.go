@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/internal/kernel"
 	"github.com/ringfinder/ringfinder/internal/linalg"
 	"github.com/ringfinder/ringfinder/internal/nn"
 	"github.com/ringfinder/ringfinder/internal/strengths"
@@ -13,8 +15,10 @@ import (
 // DMoN learns soft communities of high modularity, with a penalty on their collapse into few.
 //
 // Its layers are those of the authors' code, with one skip weight for each channel. Its loss is the paper's.
+// Its start from k-means, its hiding of features and its decay are not.
 type DMoN struct {
 	Options
+	Start        string  `option:"start" choices:"kmeans,cold" help:"start from k-means of the untrained network, or at random, as in the paper"`
 	Dropout      float64 `option:"dropout" max:"0.95" help:"share of the values that each epoch hides"`
 	MaskFeatures float64 `option:"mask-features" max:"0.95" help:"share of the features that each epoch hides"`
 	Resolution   float64 `option:"resolution" max:"1e6" help:"higher gives smaller communities"`
@@ -23,7 +27,7 @@ type DMoN struct {
 
 // NewDMoN returns DMoN with its defaults.
 func NewDMoN() *DMoN {
-	return &DMoN{Options: Options{Hidden: "64", Epochs: 200, Rate: 0.003, Decay: 0.0003}, Dropout: 0.5, MaskFeatures: 0.3, Resolution: 1, Collapse: 0.5}
+	return &DMoN{Options: Options{Hidden: "64", Epochs: 400, Rate: 0.01, Decay: 0.003}, Start: "kmeans", Dropout: 0.5, MaskFeatures: 0.3, Resolution: 1, Collapse: 0.5}
 }
 
 // Spec declares the method.
@@ -73,7 +77,40 @@ func (m *DMoN) objective(p *problem) func(_, _ int) float64 {
 	}
 }
 
-func (m *DMoN) fit(_ context.Context, p *problem) error { return p.train(m.schedule(), m.objective(p)) }
+// fit decays the weights in proportion to the modularity gained so far, and less for a large k. At zero weights modularity
+// has no slope, so under a steady decay they could fall there and stay.
+func (m *DMoN) fit(ctx context.Context, p *problem) error {
+	if m.Start != "cold" {
+		if err := m.startFromClusters(ctx, p); err != nil {
+			return err
+		}
+	}
+	s := m.schedule()
+	s.Cools, s.DecayFactor = true, func(loss float64) float64 { return max(0, -loss) * min(1, 8/float64(p.k)) }
+	return p.train(s, m.objective(p))
+}
+
+// startFromClusters aims each output at one k-means cluster of the untrained last layer. From a
+// random start, two outputs often go after the same community, and training cannot part them again.
+func (m *DMoN) startFromClusters(ctx context.Context, p *problem) error {
+	h, _ := m.forward(p)
+	clusters, err := p.kMeans(ctx, h.Dense)
+	if err != nil {
+		return err
+	}
+	// The logits are then −‖h − μ‖², but for a constant, in units of the whole spread.
+	centres, means, spread := clusters.Centres, h.Means(), spreadOf(h.Dense, make(graph.Partition, p.n))
+	weights, bias, gain := p.Matrix("output", h.Cols, p.k), p.Row("output bias", p.k, 0), float32(4/(spread+1e-20))
+	for c := range p.k {
+		towards := centres.Row(c)
+		kernel.Axpy(towards, -1, means)
+		bias.Data[c] = -gain * (kernel.Dot(towards, means) + kernel.Dot(towards, towards)/2)
+		for d, x := range towards {
+			weights.Row(d)[c] = gain * x
+		}
+	}
+	return nil
+}
 
 func (m *DMoN) infer(p *problem) (vectors, soft *linalg.Dense) {
 	h, c := m.forward(p)

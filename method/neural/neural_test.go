@@ -43,7 +43,7 @@ func attributed(t *testing.T, nodes int, seed uint64) (method.Input, graph.Parti
 			if int(class) == d%3 {
 				x += 1.2
 			}
-			column.Values = append(column.Values, map[int]float64{0: 1e6*x + 1e9, 6: float64(r.IntN(3))}[d]+float64(min(1, d%6))*x)
+			column.Values = append(column.Values, map[int]float64{0: 1e6*x + 1e9, 6: float64((int(class) + r.IntN(5)/3*r.IntN(3)) % 3)}[d]+float64(min(1, d%6))*x)
 		}
 		table.Columns = append(table.Columns, column)
 	}

@@ -32,7 +32,6 @@ type problem struct {
 // Each use of random numbers has a stream of its own.
 const (
 	featureStream = iota
-	batchStream
 	viewStream
 )
 

@@ -26,7 +26,7 @@ type SDCN struct {
 
 // NewSDCN returns SDCN with its defaults.
 func NewSDCN() *SDCN {
-	return &SDCN{Options: Options{Hidden: "32,10", Epochs: 100, Rate: 0.001, Decay: 3e-5}, Pretraining: 100, Alpha: 0.1, Beta: 0.01}
+	return &SDCN{Options: Options{Hidden: "32,10", Epochs: 100, Rate: 0.005, Decay: 1e-4}, Pretraining: 100, Alpha: 1, Beta: 0.1}
 }
 
 // Spec declares the method.
@@ -99,13 +99,15 @@ func neighbourMeans(a *linalg.Sparse) nn.Operator {
 }
 
 func (m *SDCN) pretrain(p *problem) error {
-	const batch, mostSteps = 256, 64 // an epoch of a large input is a sample of it
+	// An epoch of a small input is several passes over it, and of a large one a sample.
+	const batch, fewestSteps, mostSteps = 256, 12, 64
 	s, order := m.schedule(), work.Sequence(p.n)
 	batches := work.Pieces(p.n, batch)
-	s.Stage, s.Epochs, s.Steps = "pre-training", m.Pretraining, min(batches, mostSteps)
+	s.Stage, s.Epochs, s.Steps = "pre-training", m.Pretraining, min(max(batches, fewestSteps), mostSteps)
+	s.Rate /= 5 // small batches are noisy
 	return p.train(s, func(epoch, step int) float64 {
-		if random := work.Stream(p.in.Seed, batchStream, uint64(epoch)); step == 0 {
-			random.Shuffle(order)
+		if step = (epoch*s.Steps + step) % batches; step == 0 {
+			p.Random.Shuffle(order)
 		}
 		points := p.points.Pick(order[step*p.n/batches : (step+1)*p.n/batches])
 		x := operatorOf(points)
