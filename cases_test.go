@@ -91,7 +91,11 @@ func TestNodesWithoutEdgesStandAloneWithNoModularity(t *testing.T) {
 	g := readGraph(t, testkit.Case("no-edges"), graphio.Options{Nodes: testkit.Case("no-edges.partition")})
 	for _, m := range slices.DeleteFunc(ringfinder.Methods(), func(m method.Method) bool { return !m.Spec().Partitions() }) {
 		p := testkit.Must(ringfinder.Detect(t.Context(), m, method.Input{Graph: g})).Partition
-		if p.Count() != 4 || !math.IsNaN(score(t, g, p, 1).Modularity) {
+		if m.Spec().AtMostK {
+			if p.Count() != 0 {
+				t.Errorf("%s gave communities to nodes of which it knows nothing: %v", m.Spec().Name, p)
+			}
+		} else if p.Count() != 4 || !math.IsNaN(score(t, g, p, 1).Modularity) {
 			t.Errorf("%s gave %v", m.Spec().Name, p)
 		}
 	}

@@ -22,6 +22,9 @@ type Model struct {
 	Arrays   map[string]*Vectors // matrices, by name
 }
 
+// IsForReading reports whether an option says only how to read communities from a model's output. Any other is fixed once the model is fitted.
+func IsForReading(option string) bool { return option == "overlap" || option == "threshold" }
+
 // ModelVersion is the version of the files that Save writes. LoadModel reads every one up to it.
 const ModelVersion = 1
 

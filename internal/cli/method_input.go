@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/internal/words"
@@ -61,6 +62,14 @@ func (f *inputFlags) loadModel(run *runFlags) (err error) {
 	} else if name != f.model.Method {
 		return usagef("%s is a model of %s, not of %s; leave out --method", f.modelPath, f.model.Method, name)
 	}
+	// The summary and the notes then go by the options that the model was fitted with.
+	if m, err := ringfinder.NewMethod(f.model.Method); err == nil {
+		for _, o := range method.Options(m) {
+			if value, saved := f.model.Settings[o.Name]; saved {
+				run.method += ":" + o.Name + "=" + value
+			}
+		}
+	}
 	return nil
 }
 
@@ -75,9 +84,12 @@ func (f *inputFlags) suits(m method.Method, run *runFlags, haveGraph bool) error
 		}
 		return !haveGraph || spec.Takes(method.Views)
 	})
+	fixed := slices.DeleteFunc(slices.Sorted(maps.Keys(run.options)), method.IsForReading)
 	switch {
 	case f.model == nil && slices.Contains(spec.Needs, method.Saved):
 		return usagef("%s needs --model, a file that 'ringfinder train' writes", spec.Name)
+	case f.model != nil && len(fixed) > 0:
+		return usagef("the model has the options that it was fitted with, so leave out --%s", fixed[0])
 	case f.model != nil && f.labels != "":
 		return usagef("a saved model learns nothing more, so leave out --labels")
 	case f.model == nil && (f.labels != "") != spec.Takes(method.Labels):

@@ -41,10 +41,12 @@ func (t *Tape) CheckGradients(loss func() float64) error {
 		for _, direction := range []*linalg.Dense{gradient, linalg.Uniform(w.Rows, w.Cols, -1, 1, random)} {
 			size := max(1e-20, math.Sqrt(float64(kernel.Dot(direction.Data, direction.Data))))
 			claimed, measured, agrees := float64(kernel.Dot(gradient.Data, direction.Data))/size, 0.0, false
-			// A long step may cross the kink of a ReLU, and a short one is lost in rounding.
+			fits := func(slope float64) bool { return math.Abs(slope-claimed) <= 0.01*length+2e-5 }
+			// A long step may cross the kink of a ReLU, and a short one is lost in rounding. One side of a very near kink is still smooth.
 			for step := 0.03; step > 0.0002 && !agrees; step /= 3 {
-				measured = (lossAt(w, float32(step/size), direction) - lossAt(w, float32(-step/size), direction)) / (2 * step)
-				agrees = math.Abs(measured-claimed) <= 0.01*length+2e-5
+				above, here, below := lossAt(w, float32(step/size), direction), lossAt(w, 0, direction), lossAt(w, float32(-step/size), direction)
+				measured = (above - below) / (2 * step)
+				agrees = fits(measured) || step < 0.002 && (fits((above-here)/step) || fits((here-below)/step))
 			}
 			if !agrees {
 				return fmt.Errorf("at %s the gradient gives a slope of %g, and differences give %g", w.name, claimed, measured)

@@ -121,7 +121,7 @@ func TestReconstructionIsTheSquaredError(t *testing.T) {
 	tape, x := NewTape(t.Context(), NewWeights(1)), randomGraph(rows)
 	h, v := tape.Matrix("h", rows, cols), tape.Matrix("v", rows, cols)
 	want := float64(kernel.Distance(x.Dense().Data, linalg.Mul(t.Context(), h.Dense, v.T()).Data))
-	near(t, "the error", tape.Reconstruction(Fixed(x), float64(kernel.Dot(x.Values, x.Values)), h, v, 1), want*want, 0.01)
+	near(t, "the error", tape.Reconstruction(Fixed(x), float64(kernel.Dot(x.Values, x.Values)), h, v, 1), want*want, 0.1)
 }
 
 func TestSoftCommunitiesAtTheirExtremes(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/internal/kernel"
 	"github.com/ringfinder/ringfinder/internal/linalg"
-	"github.com/ringfinder/ringfinder/internal/nearest"
 	"github.com/ringfinder/ringfinder/internal/strengths"
 	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/method"
@@ -65,23 +64,24 @@ func (m *AGC) Run(ctx context.Context, in method.Input) (*method.Result, error) 
 		return nil, err
 	}
 	var vectors, centres *linalg.Dense
-	next, least, spreads := linalg.NewDense(x.Rows, x.Cols), math.Inf(1), method.Loss{Stage: "smoothing"}
+	next, least, spreads, sample := linalg.NewDense(x.Rows, x.Cols), math.Inf(1), method.Loss{Stage: "smoothing"}, p.sample()
 	for round := 1; round <= m.Iterations; round++ {
 		work.Report(ctx, "smoothing", int64(round), int64(m.Iterations))
 		p.smooth.Times(ctx, next, x)
 		kernel.Axpy(x.Data, 1, next.Data)
 		kernel.Scale(x.Data, 0.5)
-		leading, err := leadingVectors(ctx, x, min(p.k, x.Cols), in.Seed)
+		some := x.Pick(sample)
+		toLeading, err := leadingMap(ctx, some, min(p.k, x.Cols), in.Seed)
 		if err != nil {
 			return nil, err
 		}
-		clusters, err := p.kMeans(ctx, leading)
+		clusters, err := p.kMeans(ctx, linalg.Mul(ctx, some, toLeading))
 		if err != nil {
 			return nil, err
 		}
-		spread := spreadOf(x, nearest.Assign(ctx, leading, clusters.Centres)) / (spreadOf(x, make(graph.Partition, p.n)) + 1e-30)
+		spread := spreadOf(some, clusters.Partition) / (spreadOf(some, make(graph.Partition, some.Rows)) + 1e-30)
 		if spreads.Values = append(spreads.Values, spread); spread < least {
-			vectors, centres, least, p.remarks.Figures["rounds"] = leading, clusters.Centres, spread, round
+			vectors, centres, least, p.remarks.Figures["rounds"] = linalg.Mul(ctx, x, toLeading), clusters.Centres, spread, round
 		}
 		if spread > patience*least || spread < settled {
 			break
@@ -109,8 +109,8 @@ func (p *problem) narrowed(ctx context.Context, width int) (*linalg.Dense, error
 	return p.points.Dense.FirstCols(p.x.Cols), nil
 }
 
-// leadingVectors are the left singular vectors, which come cheaply from those of the small xᵀx.
-func leadingVectors(ctx context.Context, x *linalg.Dense, count int, seed uint64) (*linalg.Dense, error) {
+// leadingMap turns x into its left singular vectors. It comes cheaply from the small xᵀx.
+func leadingMap(ctx context.Context, x *linalg.Dense, count int, seed uint64) (*linalg.Dense, error) {
 	const tolerance = 1e-4
 	f, err := linalg.SVD(ctx, linalg.Inner(ctx, x, x), count, tolerance, seed)
 	if err != nil {
@@ -125,7 +125,7 @@ func leadingVectors(ctx context.Context, x *linalg.Dense, count int, seed uint64
 			f.Right.Row(d)[c] *= factor
 		}
 	}
-	return linalg.Mul(ctx, x, f.Right), nil
+	return f.Right, nil
 }
 
 // spreadOf is the mean, over the clusters, of the mean squared distance between two members.

@@ -93,13 +93,14 @@ func (m *DMoN) fit(ctx context.Context, p *problem) error {
 // startFromClusters aims each output at one k-means cluster of the untrained last layer. From a
 // random start, two outputs often go after the same community, and training cannot part them again.
 func (m *DMoN) startFromClusters(ctx context.Context, p *problem) error {
-	h, _ := m.forward(p)
-	clusters, err := p.kMeans(ctx, h.Dense)
+	layer, _ := m.forward(p)
+	h := layer.Pick(p.sample())
+	clusters, err := p.kMeans(ctx, h)
 	if err != nil {
 		return err
 	}
 	// The logits are then −‖h − μ‖², but for a constant, in units of the whole spread.
-	centres, means, spread := clusters.Centres, h.Means(), spreadOf(h.Dense, make(graph.Partition, p.n))
+	centres, means, spread := clusters.Centres, h.Means(), spreadOf(h, make(graph.Partition, h.Rows))
 	weights, bias, gain := p.Matrix("output", h.Cols, p.k), p.Row("output bias", p.k, 0), float32(4/(spread+1e-20))
 	for c := range p.k {
 		towards := centres.Row(c)

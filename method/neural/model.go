@@ -23,14 +23,11 @@ type layout struct {
 
 const layoutSetting = "layout"
 
-// These options say how to read a network's output, so they are the run's and not the model's.
-var readingOptions = []string{"overlap", "threshold"}
-
 func newModel(m method.Method, weights *nn.Weights, l layout) *method.Model {
 	text, _ := json.Marshal(l) // its numbers are finite
 	model := &method.Model{Method: m.Spec().Name, Settings: map[string]string{layoutSetting: string(text)}, Arrays: map[string]*method.Vectors{}}
 	for name, value := range method.Values(m) {
-		if !slices.Contains(readingOptions, name) {
+		if !method.IsForReading(name) {
 			model.Settings[name] = fmt.Sprint(value)
 		}
 	}

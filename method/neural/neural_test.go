@@ -70,7 +70,11 @@ func TestGradientsOfEveryNetwork(t *testing.T) {
 	dmon, gcn, ns4gc, nocd, sdcn, o2mac := NewDMoN(), NewGCN(), NewNS4GC(), NewNOCD(), NewSDCN(), NewO2MAC()
 	dmon.Options, gcn.Options, ns4gc.Options, nocd.Options, sdcn.Options, o2mac.Options, sdcn.Beta = small, small, small, small, small, small, 1
 	for name, objective := range map[string]func(p *problem) func(_, _ int) float64{
-		"dmon": dmon.objective, "gcn": gcn.objective, "nocd": nocd.objective,
+		"dmon": dmon.objective, "gcn": gcn.objective,
+		"nocd": func(p *problem) func(_, _ int) float64 {
+			p.Row("output bias", 3, 1) // its loss is too steep near strengths of zero for differences to follow
+			return nocd.objective(p)
+		},
 		"ns4gc": func(p *problem) func(_, _ int) float64 { return ns4gc.objective(t.Context(), p) },
 		"sdcn": func(p *problem) func(_, _ int) float64 {
 			return sdcn.objective(p, func(*nn.Value) *linalg.Dense { return target })

@@ -80,7 +80,7 @@ func memberships(vectors, centres *linalg.Dense) *linalg.Dense {
 		row, total := soft.Row(u), float32(0)
 		for c := range row {
 			d := kernel.Distance(vectors.Row(u), centres.Row(c))
-			row[c] = 1 / (d*d + 1e-12)
+			row[c] = 1 / (d*d + 1e-20)
 			total += row[c]
 		}
 		kernel.Scale(row, 1/total)

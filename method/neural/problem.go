@@ -33,6 +33,7 @@ type problem struct {
 const (
 	featureStream = iota
 	viewStream
+	sampleStream
 )
 
 func newProblem(ctx context.Context, in method.Input, d diet) (p *problem, err error) {
@@ -156,19 +157,27 @@ func smoother(a *linalg.Sparse, keep func(u, v int32) bool) *linalg.Sparse {
 
 // cluster runs k-means on vectors, and keeps the centres as weights.
 func (p *problem) cluster(ctx context.Context, vectors *linalg.Dense) error {
-	clusters, err := p.kMeans(ctx, vectors)
+	clusters, err := p.kMeans(ctx, vectors.Pick(p.sample()))
 	if err == nil {
 		p.Set(centresName, clusters.Centres)
 	}
 	return err
 }
 
-// kMeans leaves out the nodes of which nothing is known, unless the rest are too few.
 func (p *problem) kMeans(ctx context.Context, vectors *linalg.Dense) (*nearest.Clusters, error) {
-	if known := slices.DeleteFunc(work.Sequence(p.n), p.isBlank); len(known) < p.n && len(known) >= p.k {
-		vectors = vectors.Pick(known)
-	}
 	return nearest.KMeans{K: p.k, Seed: p.in.Seed}.Run(ctx, vectors)
+}
+
+// sample lists the nodes that centres are fitted to: not those of which nothing is known, unless the rest are too few, and no more than it takes.
+func (p *problem) sample() []int32 {
+	nodes, random := slices.DeleteFunc(work.Sequence(p.n), p.isBlank), work.Stream(p.in.Seed, sampleStream)
+	if most := max(30_000, 500*p.k); len(nodes) > most {
+		random.Shuffle(nodes)
+		return slices.Sorted(slices.Values(nodes[:most]))
+	} else if len(nodes) < p.k {
+		return work.Sequence(p.n)
+	}
+	return nodes
 }
 
 // isBlank reports whether a node has no edge and no feature.
