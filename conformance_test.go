@@ -30,8 +30,10 @@ func quickly(check func(*testing.T, method.Method)) func(*testing.T, method.Meth
 				testkit.Must(m, ringfinder.SetOption(m, name, value))
 			}
 		}
-		if _, trains := method.Values(m)["decay"]; trains {
-			testkit.Must(m, ringfinder.SetOption(m, "epochs", "4"))
+		for sign, name := range map[string]string{"decay": "epochs", "tolerance": "iterations", "samples": "epochs"} {
+			if _, has := method.Values(m)[sign]; has {
+				testkit.Must(m, ringfinder.SetOption(m, name, "3"))
+			}
 		}
 		check(t, m)
 	}
