@@ -63,12 +63,13 @@ func (m *MethodRuns) Spread(figure func(*MethodRun) float64) metric.Spread {
 }
 
 // MethodsFor returns those of Methods whose needs the input meets. It leaves out the methods
-// for views unless there are several, and those that must guess k unless it is given.
+// for features or for several views unless there are such, and those that must guess k unless it is given.
 func MethodsFor(in method.Input) []method.Method {
 	return slices.DeleteFunc(Methods(), func(m method.Method) bool {
 		spec := m.Spec()
 		_, guessesK := m.(method.Embedder)
 		return slices.ContainsFunc(spec.Needs, func(need method.Need) bool { return !slices.Contains(in.Given(), need) }) ||
+			spec.Takes(method.Features) && len(in.Features) == 0 ||
 			spec.Takes(method.Views) && len(in.GraphViews())+len(in.Features) < 2 || guessesK && spec.Takes(method.K) && in.K == 0
 	})
 }

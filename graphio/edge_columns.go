@@ -44,6 +44,17 @@ func (f *edgeTable) chooseColumns(ctx context.Context, options Options) (err err
 			break
 		}
 	}
+	if from, to := f.Lookup(options.Ends[0]), f.Lookup(options.Ends[1]); options.Ends[0] != "" && from != to {
+		other := func(own, usual, otherUsual int) int {
+			return map[bool]int{true: otherUsual, false: usual}[own == usual]
+		}
+		if from < 0 {
+			from = other(to, f.source, f.target)
+		} else if to < 0 {
+			to = other(from, f.target, f.source)
+		}
+		f.source, f.target, named = from, to, true
+	}
 	if err := f.refuseOtherShapes(); err != nil {
 		return err
 	}

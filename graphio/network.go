@@ -17,11 +17,12 @@ type Options struct {
 	table.Options
 	// Directed and Undirected overrule the file. One that does not say is undirected.
 	Directed, Undirected bool
-	Weight               string // the column or edge attribute of weights; by default the one named weight, if any
-	Unweighted           bool   // count every edge as 1
-	NodeID               string // the node attribute that names the nodes, in a format that has them
-	Format               string // one of Formats; by default the content tells
-	Nodes                string // a file of further nodes, which may have no edge
+	Weight               string    // the column or edge attribute of weights; by default the one named weight, if any
+	Unweighted           bool      // count every edge as 1
+	NodeID               string    // the node attribute that names the nodes, in a format that has them
+	Format               string    // one of Formats; by default the content tells
+	Nodes                string    // a file of further nodes, which may have no edge
+	Ends                 [2]string // names for the source and the target, which count if a table has either
 }
 
 // Network is a graph as its file stores it: repeated edges are apart, and a weight may be negative.

@@ -82,12 +82,3 @@ func needs(n int, what string) cobra.PositionalArgs {
 		return nil
 	}
 }
-
-func needsSome(what string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return fmt.Errorf("%s takes %s, but was given no arguments", command.Name(), what)
-		}
-		return nil
-	}
-}

@@ -39,6 +39,7 @@ command that takes --features reads either, and 'ringfinder score' judges them.`
 	f.runFlags.add(flags, "deepwalk", "also plot the vectors in two dimensions in this HTML `file`")
 	f.outputFlags.add(flags)
 	flags.IntVarP(&f.k, "k", "k", 0, "how many communities, for a method whose vectors depend on that")
+	flags.StringVar(&f.labels, "labels", "", "`file` of node,label[,weight], for a method that learns from them")
 	f.addModel(flags)
 	f.addSources(flags, &f.graphFlags)
 	f.graphFlags.add(flags)

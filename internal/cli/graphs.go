@@ -92,7 +92,11 @@ func (f *graphFlags) readGraphs(j *job, args []string) (*graphio.Network, error)
 	}
 	graphs := make([]*graphio.Network, len(files))
 	for i, path := range files {
-		if graphs[i], err = graphio.Read(j.ctx, path, f.Options); err != nil {
+		options := f.Options
+		if f.paths != nil {
+			options.Ends[0], options.Ends[1], _ = relationOf(args[i])
+		}
+		if graphs[i], err = graphio.Read(j.ctx, path, options); err != nil {
 			return nil, err
 		}
 		j.warn(graphs[i].Notes...)
