@@ -124,8 +124,6 @@ func (s *settings) vectorScale(context.Context) error {
 		{"spectral, k = 20, com-dblp", "modularity", onGraph("spectral", "com-dblp.csv", "20")},
 		{"spectral, k = 400, LFR 100k", "modularity", onGraph("spectral", "lfr100k.csv", "400")},
 		{"deepwalk, k = 20, com-dblp", "modularity", onGraph("deepwalk", "com-dblp.csv", "20")},
-		{"node2vec, k = 20, com-dblp", "modularity", onGraph("node2vec", "com-dblp.csv", "20")},
-		{"gemsec, k = 20, com-dblp", "modularity", onGraph("gemsec", "com-dblp.csv", "20")},
 	} {
 		if !strings.HasPrefix(job.name, s.job) {
 			continue
