@@ -171,6 +171,9 @@ func (f *detectFlags) summarise(j *job, m method.Method, g *graph.Graph, result 
 		communities = 0
 		for c, name := range result.Names {
 			if communities += min(1, int(sizes[c])); sizes[c] > 0 && (c < 10 || c >= len(result.Names)-2) {
+				if m.Spec().Gives != method.Classes { // a saved model's numbers
+					name = "in #" + name
+				}
 				remarks = append(remarks, fmt.Sprintf("%s %s", words.Number(int(sizes[c])), name))
 			}
 		}

@@ -37,7 +37,7 @@ func (f *runFlags) writeModel(result *method.Result) error {
 	if f.saveModel == "" {
 		return nil
 	} else if result.Model == nil {
-		return fmt.Errorf("this run has no one model to write to %s; fit one to the whole graph, or with --scope largest", f.saveModel)
+		return fmt.Errorf("this run has no one model to write to %s; fit one to features that vary, on the whole graph or with --scope largest", f.saveModel)
 	}
 	return result.Model.Save(f.saveModel)
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/ringfinder/ringfinder/internal/words"
 )
 
+// farthest is the most that a scaled value may lie from its column's mean, so that its square stays finite in 32 bits.
+const farthest = 2e15
+
 // Again encodes another table as the first was, matching columns and categories by name. It says what it had to pass over.
 func (e Encoding) Again(ctx context.Context, t *feature.Table, nodes *ids.List) (_ *Encoded, notes []string, err error) {
 	byName := map[string]*feature.Column{}
@@ -31,6 +34,9 @@ func (e Encoding) Again(ctx context.Context, t *feature.Table, nodes *ids.List) 
 		case (column.Kind == feature.Categorical) != (r.Levels != nil) && column.Missing() < len(column.Values):
 			kinds := map[bool]string{true: "categories", false: "numbers"}
 			return nil, nil, fmt.Errorf("the model was fitted with %s in the column %q, and here it has %s; see --categorical", kinds[r.Levels != nil], r.Name, kinds[r.Levels == nil])
+		}
+		if at := slices.IndexFunc(column.Values, func(x float64) bool { return r.Levels == nil && math.Abs(r.of(x)-r.of(r.Mean)) > farthest }); at >= 0 {
+			return nil, nil, fmt.Errorf("the column %q has %g, and the model was fitted with values near %.3g; give it in the same unit", r.Name, column.Values[at], r.Mean)
 		}
 		if alike.Columns[i], found = *column, found+1; r.Levels != nil {
 			if unknown := recode(&alike.Columns[i], r.Levels); unknown > 0 {

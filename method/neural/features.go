@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ringfinder/ringfinder/feature"
+	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/encode"
 	"github.com/ringfinder/ringfinder/internal/kernel"
 	"github.com/ringfinder/ringfinder/internal/linalg"
@@ -30,11 +32,15 @@ func (p *problem) feed(ctx context.Context, d diet) error {
 	if len(p.in.Features) > 0 || p.in.Model != nil {
 		if err := p.encode(ctx); err != nil {
 			return err
+		} else if p.in.Model == nil && !p.varies() {
+			p.Features = nil
+			p.remarks.Add(method.Remarks{Warnings: []string{"every node has the same features, so only the edges were used"}})
 		}
-	} else if d.adjacency {
-		p.points.Sparse = unitRows(p.a)
-	} else {
-		p.points.Dense = p.derivedFeatures(ctx)
+	}
+	if p.Features == nil && d.adjacency {
+		p.points = nearest.Points{Sparse: unitRows(p.a)}
+	} else if p.Features == nil {
+		p.points = nearest.Points{Dense: p.derivedFeatures(ctx)}
 	}
 	p.bare = make([]bool, p.n)
 	for u := range p.bare {
@@ -42,6 +48,15 @@ func (p *problem) feed(ctx context.Context, d diet) error {
 	}
 	p.standardise(d.length)
 	return nil
+}
+
+func (p *problem) varies() bool {
+	for u := range int32(p.n) {
+		if p.points.Squared(0, u) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // encode sets the tables of features side by side. A node that a table lacks has zeros there, which for a column made standard is its mean.
@@ -60,6 +75,10 @@ func (p *problem) encode(ctx context.Context) error {
 			if o.Scale == encode.Auto && encode.IsBag(t) {
 				options.Scale = encode.TFIDF
 			}
+			// The first weights go by a column's place, which the order in its file must not decide.
+			t = &feature.Table{Nodes: t.Nodes, Sparse: t.Sparse, Columns: slices.SortedStableFunc(slices.Values(t.Columns), func(a, b feature.Column) int {
+				return ids.Compare([]byte(a.Name), []byte(b.Name))
+			})}
 			if parts[i], err = encode.Table(ctx, t, p.in.IDs(), options); err == nil {
 				p.Features = append(p.Features, parts[i].Encoding)
 			}

@@ -190,6 +190,7 @@ func TestAModelRefusesWhatItCannotRead(t *testing.T) {
 		`no column "f2"`:             func(_ *method.Input, c []feature.Column) { c[2].Name = "other" },
 		`categories in the column`:   func(_ *method.Input, c []feature.Column) { c[6].Kind, c[6].Levels = feature.Numeric, nil },
 		"1 table of features, not 0": func(in *method.Input, _ []feature.Column) { in.Features = nil },
+		"in the same unit":           func(_ *method.Input, c []feature.Column) { c[1].Values[0] = 1e300 },
 		"k = 3, not 4":               func(in *method.Input, _ []feature.Column) { in.K = 4 },
 		`no weights "output"`:        func(in *method.Input, _ []feature.Column) { delete(in.Model.Arrays, "output") },
 		"damaged":                    func(in *method.Input, _ []feature.Column) { in.Model.Settings["hidden"] = "63" },
@@ -200,6 +201,24 @@ func TestAModelRefusesWhatItCannotRead(t *testing.T) {
 		spoil(&other, other.Features[0].Columns)
 		_, err := NewDMoN().Run(t.Context(), other)
 		testkit.Fails(t, err, want)
+	}
+}
+
+func TestFeaturesThatNeverVaryLeaveTheEdgesToDecide(t *testing.T) {
+	p := blocks(t, 300, 3, 10, 0.1, 1)
+	truth, _ := p.Truth.Partition()
+	same := &feature.Table{Nodes: p.Graph.IDs, Columns: []feature.Column{{Kind: feature.Numeric, Values: slices.Repeat([]float64{5}, 300)}}}
+	result := testkit.Must(NewDMoN().Run(t.Context(), method.Input{Graph: p.Graph, Features: []*feature.Table{same}, K: 3}))
+	if got := accuracy(t, truth, result.Partition); got < 0.95 || len(result.Warnings) != 1 {
+		t.Errorf("accuracy is %.3f, with the notes %q", got, result.Warnings)
+	}
+}
+
+func TestTheOrderOfColumnsChangesNothing(t *testing.T) {
+	in, _ := attributed(t, 60, 1)
+	want := testkit.Must(NewDMoN().Run(t.Context(), in)).Vectors.Values
+	if slices.Reverse(in.Features[0].Columns); !slices.Equal(testkit.Must(NewDMoN().Run(t.Context(), in)).Vectors.Values, want) {
+		t.Error("the vectors differ")
 	}
 }
 
