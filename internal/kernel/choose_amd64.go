@@ -81,3 +81,11 @@ func vectorLearn(model []float32, width int, inputs, outputs []int32, labels, er
 }
 
 func vectorPrefetch(m Rows, rows []int32) { prefetch(&m.Data[0], m.Stride, &rows[0], len(rows)) }
+
+// Every CPU that has AVX2 can count bits.
+func vectorSharedBits(counts *[TileCols]int32, own, panel []uint64) bool {
+	if chosen != portable {
+		sharedBits(counts, &own[0], len(own), &panel[0])
+	}
+	return chosen != portable
+}

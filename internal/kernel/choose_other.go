@@ -29,3 +29,5 @@ func vectorLearn(model []float32, width int, inputs, outputs []int32, labels, er
 }
 
 func vectorPrefetch(Rows, []int32) {}
+
+func vectorSharedBits(*[TileCols]int32, []uint64, []uint64) bool { return false }

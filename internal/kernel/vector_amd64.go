@@ -40,3 +40,6 @@ func learnAVX2(model *float32, width int, inputs *int32, count int, outputs *int
 
 //go:noescape
 func prefetch(model *float32, width int, rows *int32, count int)
+
+//go:noescape
+func sharedBits(counts *[64]int32, own *uint64, words int, panel *uint64)

@@ -14,9 +14,10 @@ import (
 // flags holds points that are a row of bits times a size, from a common corner. Wide tables of yes and
 // no are like that under most scales, and counting shared bits is several times quicker than multiplying.
 type flags struct {
-	words int // in a row
-	bits  []uint64
-	sizes []float32
+	words  int // in a row
+	bits   []uint64
+	panels []uint64 // the same, as kernel.SharedBits wants them
+	sizes  []float32
 }
 
 // asFlags is nil if the points are not such, or have too few dimensions to gain by it. It has whole panels.
@@ -37,7 +38,7 @@ func asFlags(ctx context.Context, m *linalg.Dense) *flags {
 		}
 	}
 	places, words := work.Pieces(m.Rows, panelSize)*panelSize, work.Pieces(m.Cols, 64)
-	f := &flags{words, make([]uint64, places*words), make([]float32, places)}
+	f := &flags{words, make([]uint64, places*words), make([]uint64, places*words), make([]float32, places)}
 	fit, err := work.Gather(ctx, m.Rows, 256, func(_, lo, hi int) bool {
 		steps := make([]float32, m.Cols)
 		for i := lo; i < hi; i++ {
@@ -48,6 +49,9 @@ func asFlags(ctx context.Context, m *linalg.Dense) *flags {
 				bit := uint64(math.Float32bits(size/2-step) >> 31) // with no branch, since the bits are as good as random
 				row[d/64] |= bit << (d % 64)
 				steps[d] -= float32(int32(bit)) * size
+			}
+			for w, word := range row {
+				f.panels[(i/panelSize*words+w)*panelSize+i%panelSize] = word
 			}
 			if f.sizes[i] = size; kernel.MaxAbs(steps) > tolerance*size {
 				return false
@@ -74,18 +78,6 @@ func (f *flags) half(i int) float32 {
 
 // products sets into to the dot product of point i with each of a panel.
 func (f *flags) products(into *kernel.PerCol, i int32, panel int) {
-	own, first := f.of(int(i)), panel*panelSize
-	for j := 0; j < panelSize; j += 4 {
-		a, b, c, d := f.of(first + j)[:len(own)], f.of(first + j + 1)[:len(own)], f.of(first + j + 2)[:len(own)], f.of(first + j + 3)[:len(own)]
-		var na, nb, nc, nd int
-		for w, word := range own {
-			na += bits.OnesCount64(word & a[w])
-			nb += bits.OnesCount64(word & b[w])
-			nc += bits.OnesCount64(word & c[w])
-			nd += bits.OnesCount64(word & d[w])
-		}
-		into[j], into[j+1], into[j+2], into[j+3] = float32(na), float32(nb), float32(nc), float32(nd)
-	}
-	kernel.Multiply(into[:], f.sizes[first:])
-	kernel.Scale(into[:], f.sizes[i])
+	kernel.SharedBits(into, f.of(int(i)), f.panels[panel*panelSize*f.words:], f.sizes[i])
+	kernel.Multiply(into[:], f.sizes[panel*panelSize:])
 }

@@ -36,6 +36,7 @@ func main() {
 		set.learn()
 	}
 	prefetch()
+	sharedBits()
 	asm.Generate()
 }
 
