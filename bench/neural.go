@@ -61,9 +61,9 @@ func (s *settings) neuralTable(ctx context.Context) error {
 	return s.wholeSets(ctx, attributedSets, []factorRow{
 		{"**auto**", "auto"},
 		{"**ns4gc**", "ns4gc"}, {"`--smoothing 0`", "ns4gc:smoothing=0"}, {"rerun by others | 0.749, 0.594 | | | | –, 0.726", ""},
-		{"**agc**", "agc"}, {"its authors' rules, at the best round | 0.689, 0.537 | 0.680, 0.419 | | |", ""},
+		{"**agc**", "agc"}, {"its authors' rules, at 12 rounds | 0.689, 0.537 | 0.680, 0.419 | | |", ""},
 		{"**dmon**", "dmon"}, {"rerun by others | 0.530, 0.438 | | | | –, 0.627", ""}, {"the paper, k = 16, not checked | –, 0.488 | –, 0.337 | | | –, 0.633", ""},
-		{"**sdcn**", "sdcn"}, {"the paper, at its best epoch | | 0.660, 0.387 | 0.905, 0.683 | 0.681, 0.395 |", ""},
+		{"**sdcn**", "sdcn"}, {"the paper | | 0.660, 0.387 | 0.905, 0.683 | 0.681, 0.395 |", ""},
 		{"leiden, on the edges alone", "leiden"}, {"kmeans, on the features alone", "kmeans"},
 	})
 }
