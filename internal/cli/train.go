@@ -139,7 +139,7 @@ func (f *trainFlags) readExamples(j *job, path, truthPath string) ([]method.Exam
 		return nil, err
 	}
 	j.warn(notes...)
-	example := method.Example{Graph: g, Truth: truth.CoverOver(g.IDs)}
+	example := method.Example{Graph: g, Truth: truth.Cover.Renumbered(g.Len(), g.IDs.Match(truth.Nodes))}
 	if len(example.Truth.Members) == 0 {
 		return nil, fmt.Errorf("no node of %s is in %s; ids are compared exactly", table.Redact(truthPath), table.Redact(path))
 	} else if f.where == "each" {
