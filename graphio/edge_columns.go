@@ -45,13 +45,15 @@ func (f *edgeTable) chooseColumns(ctx context.Context, options Options) (err err
 		}
 	}
 	if from, to := f.Lookup(options.Ends[0]), f.Lookup(options.Ends[1]); options.Ends[0] != "" && from != to {
-		other := func(own, usual, otherUsual int) int {
-			return map[bool]int{true: otherUsual, false: usual}[own == usual]
-		}
+		// An end that is not named keeps its usual column, unless the named one has taken that.
 		if from < 0 {
-			from = other(to, f.source, f.target)
+			if from = f.source; from == to {
+				from = f.target
+			}
 		} else if to < 0 {
-			to = other(from, f.target, f.source)
+			if to = f.target; to == from {
+				to = f.source
+			}
 		}
 		f.source, f.target, named = from, to, true
 	}

@@ -2,6 +2,8 @@ package linalg
 
 import (
 	"context"
+	"math"
+	"slices"
 	"sort"
 
 	"github.com/ringfinder/ringfinder/graph"
@@ -85,6 +87,21 @@ func (m *Sparse) Rescale(byRow, byCol []float64) {
 			values[at] = float32(factor * float64(values[at]))
 		}
 	}
+}
+
+// WithUnitRows is m with each row scaled to length 1. No stored row may be all zeros. Only the Values are its own.
+func (m *Sparse) WithUnitRows() *Sparse {
+	unit, inverseLengths := &Sparse{m.Offsets, m.Index, slices.Clone(m.Values), m.Cols}, make([]float64, len(m.Offsets)-1)
+	for i := range inverseLengths {
+		_, values := m.Row(i)
+		square := 0.0
+		for _, x := range values {
+			square += float64(x) * float64(x)
+		}
+		inverseLengths[i] = 1 / math.Sqrt(square)
+	}
+	unit.Rescale(inverseLengths, nil)
+	return unit
 }
 
 // T is a copy, turned over. Its rows are sorted.

@@ -2,8 +2,6 @@ package factor
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/ringfinder/ringfinder/internal/linalg"
 )
@@ -17,17 +15,7 @@ type similarity struct {
 
 // newSimilarity prepares for products with matrices like x.
 func newSimilarity(a *linalg.Sparse, eta float64, x *linalg.Dense) *similarity {
-	unit := &linalg.Sparse{Offsets: a.Offsets, Index: a.Index, Values: slices.Clone(a.Values), Cols: a.Cols}
-	inverseLengths := make([]float64, a.Cols)
-	for u := range inverseLengths {
-		_, values := a.Row(u)
-		square := 0.0
-		for _, x := range values {
-			square += float64(x) * float64(x)
-		}
-		inverseLengths[u] = 1 / math.Sqrt(square)
-	}
-	unit.Rescale(inverseLengths, nil)
+	unit := a.WithUnitRows()
 	return &similarity{a, unit, unit.T(), float32(eta), like(x)}
 }
 

@@ -38,7 +38,7 @@ func (p *problem) feed(ctx context.Context, d diet) error {
 		}
 	}
 	if p.Features == nil && d.adjacency {
-		p.points = nearest.Points{Sparse: unitRows(p.a)}
+		p.points = nearest.Points{Sparse: p.a.WithUnitRows()}
 	} else if p.Features == nil {
 		p.points = nearest.Points{Dense: p.derivedFeatures(ctx)}
 	}
@@ -185,15 +185,4 @@ func (p *problem) derivedFeatures(ctx context.Context) *linalg.Dense {
 	}
 	x.UnitRows()
 	return x
-}
-
-// unitRows is a copy of m with each row scaled to length 1.
-func unitRows(m *linalg.Sparse) *linalg.Sparse {
-	unit := &linalg.Sparse{Offsets: m.Offsets, Index: m.Index, Values: slices.Clone(m.Values), Cols: m.Cols}
-	for u := range len(m.Offsets) - 1 {
-		if _, values := unit.Row(u); len(values) > 0 {
-			kernel.Scale(values, float32(1/math.Sqrt(float64(kernel.Dot(values, values)))))
-		}
-	}
-	return unit
 }
