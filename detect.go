@@ -34,30 +34,14 @@ func CanEmbed(m method.Method) error {
 }
 
 func runChecked(ctx context.Context, m method.Method, in method.Input, run func(context.Context, method.Input) (*method.Result, error)) (result *method.Result, err error) {
-	if err := method.Check(m); err != nil {
-		return nil, err
-	}
-	spec := m.Spec()
-	given := in.Given()
-	for _, need := range spec.Needs {
-		if !slices.Contains(given, need) && (need != method.Labels || in.Model == nil) { // a model has learned its labels
-			return nil, fmt.Errorf("%s needs %s", spec.Name, withArticle(need))
-		}
-	}
-	for _, need := range given {
-		// Features may be there only to be passed on, or to become the graph.
-		if !spec.Takes(need) && !slices.Contains([]method.Need{method.Graph, method.Views, method.Features}, need) {
-			return nil, fmt.Errorf("%s cannot use %s", spec.Name, need)
-		}
-	}
 	if in.Graph == nil {
 		in.Nodes = in.IDs()
 	}
-	if err := checkInput(in); err != nil {
+	if err := checkRun(m, in); err != nil {
 		return nil, err
 	}
 	var remarks method.Remarks
-	if spec.Takes(method.Graph) {
+	if m.Spec().Takes(method.Graph) {
 		if in, remarks, err = in.Derive(ctx); err != nil {
 			return nil, err
 		}
@@ -70,6 +54,26 @@ func runChecked(ctx context.Context, m method.Method, in method.Input, run func(
 		result.Graph = in.Graph
 	}
 	return result, nil
+}
+
+func checkRun(m method.Method, in method.Input) error {
+	if err := method.Check(m); err != nil {
+		return err
+	}
+	spec := m.Spec()
+	given := in.Given()
+	for _, need := range spec.Needs {
+		if !slices.Contains(given, need) && (need != method.Labels || in.Model == nil) { // a model has learned its labels
+			return fmt.Errorf("%s needs %s", spec.Name, withArticle(need))
+		}
+	}
+	for _, need := range given {
+		// Features may be there only to be passed on, or to become the graph.
+		if !spec.Takes(need) && !slices.Contains([]method.Need{method.Graph, method.Views, method.Features}, need) {
+			return fmt.Errorf("%s cannot use %s", spec.Name, need)
+		}
+	}
+	return checkInput(in)
 }
 
 func withArticle(need method.Need) string {

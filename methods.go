@@ -26,7 +26,7 @@ func Methods() []method.Method {
 		modularity.NewLeiden(),
 		propagation.NewLPA(),
 		propagation.NewSeeded(),
-		egosplit.New(&propagation.LPA{Update: "async"}, propagation.NewLPA()),
+		newEgoSplit(),
 		kmeans.New(),
 		spectral.New(),
 		multiview.NewFusion(),
@@ -48,7 +48,12 @@ func Methods() []method.Method {
 		neural.NewAGC(),
 		neural.NewNS4GC(),
 		neural.NewNOCD(),
+		NewSBAM(),
 	}
+}
+
+func newEgoSplit() method.Method {
+	return egosplit.New(&propagation.LPA{Update: "async"}, propagation.NewLPA())
 }
 
 // NewMethod returns the named method with its defaults. "auto" is the best

@@ -16,9 +16,9 @@ import (
 )
 
 type settings struct {
-	shared, work, python, torch, job string
-	args                             []string
-	runs, threads                    int
+	shared, work, python, torch, job, plots string
+	args                                    []string
+	runs, threads                           int
 }
 
 func main() {
@@ -32,6 +32,7 @@ func main() {
 	flags.StringVar(&s.work, "work", filepath.Join("bench", "work"), "folder for generated inputs, which are kept between runs")
 	flags.StringVar(&s.python, "python", "python3", "Python of the peers' environment")
 	flags.StringVar(&s.torch, "torch", "", "Python of the peers' environment that has PyTorch, if that is another")
+	flags.StringVar(&s.plots, "plots", "", "folder for plots, if not that of -work")
 	flags.StringVar(&s.job, "job", "", "time only the jobs whose names begin so")
 	flags.IntVar(&s.runs, "runs", 5, "timed runs of each side")
 	flags.IntVar(&s.threads, "threads", 2, "threads of each side")

@@ -50,11 +50,8 @@ func saveAttributed(ctx context.Context, folder string, n int) error {
 	if err := cmp.Or(err, os.MkdirAll(folder, 0o777)); err != nil {
 		return err
 	}
-	r, nodes := rand.New(rand.NewPCG(2, uint64(n))), &ids.List{}
+	r, nodes := rand.New(rand.NewPCG(2, uint64(n))), ids.Numbers(n)
 	truth, _ := p.Truth.Partition()
-	for u := range n {
-		nodes.Append(strconv.AppendInt(nil, int64(u), 10))
-	}
 	edges, features := p.Graph.Edges(1), scattered(r, truth, attributedClasses, dimensions, 0.2)
 	for name, sheet := range map[string]table.Sheet{
 		"truth.csv": graphio.PartitionSheet(nodes, truth), "features.parquet": graphio.VectorSheet(nodes, features, dimensions),

@@ -89,3 +89,30 @@ func (s *settings) folders(ctx context.Context) error {
 	fmt.Println()
 	return cleanTable(ctx, clean)
 }
+
+// attributesTable is average precision with the clue of attributes and without.
+func (s *settings) attributesTable(ctx context.Context) error {
+	shop := s.ecommerce()
+	shop.tables[0].Attribute = event.Names{"source", "browser", "sex", "age"}
+	sets := []fraudSet{shop}
+	for seed := uint64(11); seed <= 13; seed++ {
+		set, err := s.generated(ctx, generate.Rings{Accounts: 100_000, FraudShare: 0.02, Seed: seed})
+		if sets = append(sets, set); err != nil {
+			return err
+		}
+	}
+	printHead([]string{"data"}, "`--skip attributes`", "**find**", "share of the first 100 rings with a subspace")
+	for _, set := range sets {
+		without, err := s.try(ctx, set, ringfinder.FindOptions{Only: slices.DeleteFunc(link.AllClues(), func(c link.Clue) bool { return c == link.Attributes })}, false)
+		with, err2 := s.try(ctx, set, ringfinder.FindOptions{}, false)
+		if err := cmp.Or(err, err2); err != nil {
+			return err
+		}
+		first, share := with.found.Rings[:min(100, len(with.found.Rings))], 0.0
+		for _, r := range first {
+			share += float64(min(1, len(r.Subspace.Attributes))) / float64(len(first))
+		}
+		printRow([]string{set.name}, without.Run.AveragePrecision, with.Run.AveragePrecision, share)
+	}
+	return nil
+}

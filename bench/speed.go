@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,16 +29,16 @@ type side func() (measurement, error)
 // ready builds the program, and makes the inputs whose names are given, or all.
 func (s *settings) ready(inputs ...string) error {
 	// Inputs are made by another process: a child's peak memory starts at its parent's.
-	for _, command := range []*exec.Cmd{
-		exec.Command(os.Args[0], slices.Concat([]string{"prepare"}, os.Args[2:], inputs)...),
-		exec.Command("go", "build", "-o", s.scratch("ringfinder"), "./cmd/ringfinder"),
-	} {
-		command.Stderr = os.Stderr
-		if err := command.Run(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(runAloud(exec.Command(os.Args[0], slices.Concat([]string{"prepare"}, os.Args[2:], inputs)...)), s.build())
+}
+
+func (s *settings) build() error {
+	return runAloud(exec.Command("go", "build", "-o", s.scratch("ringfinder"), "./cmd/ringfinder"))
+}
+
+func runAloud(command *exec.Cmd) error {
+	command.Stderr = os.Stderr
+	return command.Run()
 }
 
 func (s *settings) speed(context.Context) error {

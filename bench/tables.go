@@ -25,6 +25,7 @@ func (s *settings) tables() []docTable {
 		{"planted-million", "quality", s.onGenerated(1_000_000, 0.02, s.plantedTable, 14)},
 		{"clean", "quality", s.onGenerated(100_000, 0, cleanTable, 15, 16, 17)},
 		{"public", "quality", s.publicTable},
+		{"attributes", "quality", s.attributesTable},
 		{"modularity", "quality", s.modularityTable},
 		{"recovery", "communities", s.recoveryTable},
 		{"seeded", "communities", s.seededTable},
@@ -42,6 +43,11 @@ func (s *settings) tables() []docTable {
 		{"halves", "networks", s.halvesTable},
 		{"gcn", "networks", s.gcnTable},
 		{"lgnn", "networks", s.lgnnTable},
+		{"anomalies", "anomaly", s.anomalyTable},
+		{"anomaly-strength", "anomaly", s.strengthCharts},
+		{"anomaly-rings", "anomaly", s.anomalyRingsTable},
+		{"refinement", "anomaly", s.refinementTable},
+		{"sbam-detection", "anomaly", s.detectionCharts},
 		{"speed", "", s.speed},
 		{"vector-speed", "", s.vectorSpeed},
 		{"vector-scale", "", s.vectorScale},
@@ -49,6 +55,7 @@ func (s *settings) tables() []docTable {
 		{"factor-scale", "", s.factorScale},
 		{"neural-speed", "", s.neuralSpeed},
 		{"neural-scale", "", s.neuralScale},
+		{"anomaly-speed", "", s.anomalySpeed},
 		{"files", "", s.files},
 	}
 }
@@ -89,7 +96,7 @@ func (s *settings) all(context.Context) error {
 			continue
 		}
 		fmt.Fprintln(os.Stderr, "measuring", t.name)
-		command := exec.Command(os.Args[0], append([]string{t.name}, os.Args[2:len(os.Args)-len(s.args)]...)...)
+		command := exec.Command(os.Args[0], append([]string{t.name, "-plots", filepath.Dir(benchmarksPage)}, os.Args[2:len(os.Args)-len(s.args)]...)...)
 		command.Stderr = os.Stderr
 		rows, err := command.Output()
 		if err != nil {

@@ -145,10 +145,9 @@ func saveViews(ctx context.Context, folder string, rows int) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	r, nodes, truth := rand.New(rand.NewPCG(1, uint64(rows))), &ids.List{}, make([]int32, rows)
+	r, nodes, truth := rand.New(rand.NewPCG(1, uint64(rows))), ids.Numbers(rows), make([]int32, rows)
 	for u := range truth {
 		truth[u] = r.Int32N(clusters)
-		nodes.Append(strconv.AppendInt(nil, int64(u), 10))
 	}
 	sheets := map[string]table.Sheet{"truth.csv": graphio.PartitionSheet(nodes, truth)}
 	for v := range viewCount {

@@ -64,3 +64,26 @@ func KindOf(values []float64) Kind {
 	}
 	return Binary
 }
+
+// Over is the table over other nodes, which are matched by id. Those that it lacks have missing values, or zeros if it is sparse.
+func (t *Table) Over(nodes *ids.List) *Table {
+	number := nodes.Match(t.Nodes)
+	if len(number) == nodes.Len() && !slices.Contains(number, ids.None) {
+		return t
+	}
+	over := &Table{Nodes: nodes, Columns: slices.Clone(t.Columns), Sparse: t.Sparse, Notes: t.Notes}
+	for c, from := range t.Columns {
+		to := &over.Columns[c]
+		if to.Nodes, to.Values = nil, nil; !t.Sparse {
+			to.Values = slices.Repeat([]float64{math.NaN()}, nodes.Len())
+		}
+		for at, x := range from.Values {
+			if !t.Sparse && number[at] != ids.None {
+				to.Values[number[at]] = x
+			} else if t.Sparse && number[from.Nodes[at]] != ids.None {
+				to.Nodes, to.Values = append(to.Nodes, number[from.Nodes[at]]), append(to.Values, x)
+			}
+		}
+	}
+	return over
+}

@@ -27,6 +27,7 @@ type LFR struct {
 	MaxDegree      int
 	DegreeExponent float64 // higher gives fewer hubs
 	Mixing         float64 // higher makes the communities harder to find
+	MixingSpread   float64 // each community draws its own mixing, evenly from within this of Mixing
 	Seed           uint64
 }
 
@@ -50,6 +51,7 @@ var (
 func (o LFR) Validate() error {
 	err := cmp.Or(o.validateFull(), inRange("max-degree", o.MaxDegree, 1, o.Nodes-1), inRange("mean-degree", o.MeanDegree, 1, float64(o.MaxDegree)),
 		inRange("degree-exponent", o.DegreeExponent, 0, maxExponent), inRange("mixing", o.Mixing, 0, 1),
+		inRange("mixing-spread", o.MixingSpread, 0, o.WidestSpread()),
 		withinEdgeLimit(float64(o.Nodes)*o.MeanDegree/2, "--nodes or --mean-degree"))
 	if err != nil {
 		return err
@@ -68,6 +70,9 @@ func (o LFR) Validate() error {
 	}
 	return nil
 }
+
+// WidestSpread is the greatest MixingSpread that keeps every community's mixing from 0 to 1.
+func (o LFR) WidestSpread() float64 { return math.Round(1e9*min(o.Mixing, 1-o.Mixing)) / 1e9 }
 
 func (o LFR) insideDegree(degree int32) float64 { return (1 - o.Mixing) * float64(degree) }
 
@@ -88,6 +93,9 @@ func (o LFR) Generate(ctx context.Context) (*Planted, error) {
 	}
 	asked, total := o.asked(), float64(o.Nodes)*o.MeanDegree/2
 	asked.expectEdges(total*(1-o.Mixing), total*o.Mixing)
+	if o.MixingSpread > 0 {
+		asked.mixing.Low, asked.mixing.High = o.Mixing-o.MixingSpread, o.Mixing+o.MixingSpread
+	}
 	asked.maxDegree = fromTo(int(math.Ceil(o.MeanDegree)), o.MaxDegree)
 	return plant(ctx, o.Seed, p.cover(), edges, asked)
 }
@@ -100,7 +108,7 @@ func (o LFR) drawDegrees() []degree {
 	law, _ := powerLawWithMean(o.MeanDegree, o.MaxDegree, o.DegreeExponent)
 	degrees := work.Large[degree](o.Nodes)
 	for i, k := range law.falling(o.Nodes, &random) {
-		degrees[i] = degree{k, min(k, int32(o.insideDegree(k)+unit(&random)))} // rounding at random keeps the mean
+		degrees[i] = degree{k, min(k, int32(o.insideDegree(k)+random.Float()))} // rounding at random keeps the mean
 	}
 	return degrees
 }

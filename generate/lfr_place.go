@@ -2,6 +2,7 @@ package generate
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/internal/radix"
@@ -13,6 +14,23 @@ type placement struct {
 	*seating
 	seatsOf radix.Groups // of each community
 	degrees []degree
+	kept    []float64 // by community, if they differ in mixing: the share of its members' edges that stay inside
+	usual   float64   // that share on average, by which the degrees were divided
+}
+
+func (o LFR) drawKept(communities int, random *work.Random) (kept []float64) {
+	for c := 0; c < communities && o.MixingSpread > 0; c++ {
+		kept = append(kept, 1-o.Mixing+o.MixingSpread*(2*random.Float()-1))
+	}
+	return kept
+}
+
+// inside is how many of u's edges are inside its communities. One that has several goes by the mixing of the first.
+func (p *placement) inside(u int32) int32 {
+	if p.kept == nil {
+		return p.degrees[u].inside
+	}
+	return min(p.places(u), int32(math.Round(p.kept[p.of(u)[0]]*float64(p.degrees[u].all))))
 }
 
 // place draws communities until some can hold the degrees. A small graph gets
@@ -23,7 +41,7 @@ func (o LFR) place(ctx context.Context, degrees []degree) (p *placement, err err
 	for range max(2, min(40, 1_000_000/o.seats())) {
 		var s *seating
 		if s, err = o.seat(ctx, o.drawSizes(&random), &random); err == nil {
-			p = &placement{s, radix.Group(s.community, len(s.sizes)), work.Large[degree](o.Nodes)}
+			p = &placement{s, radix.Group(s.community, len(s.sizes)), work.Large[degree](o.Nodes), o.drawKept(len(s.sizes), &random), 1 - o.Mixing}
 			if p.deal(degrees, ranked, &random) && float64(p.relieve(ctx, &random)) <= tolerance/10*o.MeanDegree*float64(o.Nodes) {
 				return p, ctx.Err()
 			}
@@ -45,8 +63,16 @@ func byFalling(n int, highest int32, key func(int32) int32) []int32 {
 	return radix.Group(ranks, int(highest)+1).Items
 }
 
-// room is the highest inside degree that u can divide equally among its communities.
+// room is the highest inside degree, at the usual mixing, that u can be dealt.
 func (p *placement) room(u int32) int32 {
+	if p.kept == nil {
+		return p.places(u)
+	}
+	return int32(min(MaxNodes, float64(p.places(u))*p.usual/max(1e-9, p.kept[p.of(u)[0]])))
+}
+
+// places is the highest inside degree that u can divide equally among its communities.
+func (p *placement) places(u int32) int32 {
 	smallest := p.Nodes
 	for _, c := range p.of(u) {
 		smallest = min(smallest, p.sizes[c])
@@ -75,7 +101,7 @@ func (p *placement) deal(degrees []degree, ranked []int32, random *work.Random) 
 func (p *placement) share(seat int32) int32 {
 	u := p.holder(seat)
 	seats := int32(len(p.of(u)))
-	return (p.degrees[u].inside + seat - p.firstSeat(u)) / seats
+	return (p.inside(u) + seat - p.firstSeat(u)) / seats
 }
 
 // relieve has nodes trade degrees while that brings communities closer to ones

@@ -53,7 +53,7 @@ func (p *placement) insideEnds(c int, w *wiring, random *work.Random) (ends []in
 		if share > most {
 			most, mostAt = share, len(ends)
 		}
-		if share < least && p.degrees[u].all > p.degrees[u].inside+w.turnedIn[u] {
+		if share < least && p.degrees[u].all > p.inside(u)+w.turnedIn[u] {
 			least, gainer = share, u
 		}
 		for range share {

@@ -49,13 +49,13 @@ func (s pairs) drawRow(row int, random *work.Random, edges *graph.Edges) {
 	}
 	for len(partners) > 0 {
 		bound := chance(partners[0]) // no later partner has a higher one
-		skip := math.Log(1-unit(random)) / math.Log1p(-bound)
+		skip := math.Log(1-random.Float()) / math.Log1p(-bound)
 		if bound == 0 || skip >= float64(len(partners)) {
 			return
 		}
 		v := partners[int(skip)]
 		partners = partners[int(skip)+1:]
-		if unit(random)*bound < chance(v) && (s.barred == nil || !s.barred(u, v)) {
+		if random.Float()*bound < chance(v) && (s.barred == nil || !s.barred(u, v)) {
 			edges.Sources, edges.Targets = append(edges.Sources, u), append(edges.Targets, v)
 		}
 	}

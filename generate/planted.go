@@ -6,9 +6,10 @@ import (
 	"sort"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/internal/work"
-	"github.com/ringfinder/ringfinder/table"
 )
 
 // The largest graph that a Model will make.
@@ -40,6 +41,8 @@ const (
 	insideStream
 	betweenStream
 	pairsStream
+	attributeStream
+	perturbStream
 )
 
 // plant renumbers the nodes at random, in edges too, and builds the graph. A pair listed twice is linked once.
@@ -64,34 +67,11 @@ func plant(ctx context.Context, seed uint64, truth *graph.Cover, edges []graph.E
 
 // Files returns edges.csv and truth.csv, both in order of node. A node in no community has an empty cell.
 func (p *Planted) Files() []File {
-	edges := p.Graph.EdgeCount()
-	sources, targets := work.Large[int32](edges)[:0], work.Large[int32](edges)[:0]
-	var nodes, communities []int32
-	byNode := p.Truth.ByNode()
-	for u := range int32(p.Graph.Len()) {
-		for _, v := range above(p.Graph, u) {
-			sources, targets = append(sources, u), append(targets, v)
-		}
-		own := byNode.Of(u)
-		if len(own) == 0 {
-			own = []int32{graph.Unassigned}
-		}
-		for _, c := range own {
-			nodes, communities = append(nodes, u), append(communities, c)
-		}
-	}
-	column := func(name string, cells []int32) table.Column {
-		return table.Int(name, func(row int) int {
-			if cells[row] == graph.Unassigned {
-				return table.Absent
-			}
-			return int(cells[row])
-		})
-	}
-	return []File{
-		{Name: "edges.csv", Sheet: table.Sheet{Rows: edges, Columns: []table.Column{column("source", sources), column("target", targets)}}},
-		{Name: "truth.csv", Truth: true, Sheet: table.Sheet{Rows: len(nodes), Columns: []table.Column{column("node", nodes), column("community", communities)}}},
-	}
+	return graphFiles(ids.Numbers(p.Graph.Len()), p.Graph, p.Truth, nil)
+}
+
+func graphFiles(nodes *ids.List, g *graph.Graph, truth *graph.Cover, names *ids.List) []File {
+	return []File{{Name: "edges.csv", Sheet: graphio.EdgeSheet(nodes, g)}, {Name: "truth.csv", Truth: true, Sheet: graphio.CoverSheet(nodes, truth, names)}}
 }
 
 // above returns the neighbours of u that have a higher number.

@@ -47,17 +47,14 @@ func (p powerLaw) top(share float64) int {
 	return p.highest - sort.SearchFloat64s(p.tail, share*p.tail[len(p.tail)-1])
 }
 
-func (p powerLaw) draw(random *work.Random) int { return p.top(unit(random)) }
+func (p powerLaw) draw(random *work.Random) int { return p.top(random.Float()) }
 
 // falling draws one value from each of n equally likely slices of the law, the
 // highest first. Their mean is far closer to the law's than that of free draws.
 func (p powerLaw) falling(n int, random *work.Random) []int32 {
 	values := work.Large[int32](n)
 	for i := range values {
-		values[i] = int32(p.top((float64(i) + unit(random)) / float64(n)))
+		values[i] = int32(p.top((float64(i) + random.Float()) / float64(n)))
 	}
 	return values
 }
-
-// unit draws from [0, 1).
-func unit(random *work.Random) float64 { return float64(random.Uint64()>>11) / (1 << 53) }

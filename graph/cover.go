@@ -110,3 +110,21 @@ func (c *Cover) Renumbered(n int, number []int32) *Cover {
 	}
 	return NewCover(n, c.Len(), nodes, communities)
 }
+
+// CoverOf joins lists of members, each in increasing order, of n nodes.
+func CoverOf(n int, lists [][]int32) *Cover {
+	c := &Cover{Nodes: n, Start: make([]int32, 1, len(lists)+1), Members: work.Join(lists)}
+	for k, members := range lists {
+		c.Start = append(c.Start, c.Start[k]+int32(len(members)))
+	}
+	return c
+}
+
+// Lists is the opposite of CoverOf. The lists are not copies.
+func (c *Cover) Lists() [][]int32 {
+	lists := make([][]int32, c.Len())
+	for k := range lists {
+		lists[k] = slices.Clip(c.Of(int32(k)))
+	}
+	return lists
+}

@@ -6,16 +6,14 @@ import (
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
-// Edges lists the distinct edges of g, with their weights times a factor.
+// Edges is EdgeList with a weight for every edge, times a factor.
 func (g *Graph) Edges(factor float64) Edges {
-	count := g.EdgeCount()
-	e := Edges{work.Large[int32](count)[:0], work.Large[int32](count)[:0], work.Large[float64](count)[:0]}
-	for u := range int32(g.Len()) {
-		for i, v := range g.Neighbours(u) {
-			if g.Directed || u <= v {
-				e.Sources, e.Targets, e.Weights = append(e.Sources, u), append(e.Targets, v), append(e.Weights, factor*g.Weight(u, i))
-			}
-		}
+	e := g.EdgeList()
+	if e.Weights == nil {
+		e.Weights = work.Filled(len(e.Sources), 1.0)
+	}
+	for i := range e.Weights {
+		e.Weights[i] *= factor
 	}
 	return e
 }

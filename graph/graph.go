@@ -62,6 +62,25 @@ func (g *Graph) EdgeCount() int {
 	return (len(g.Targets) + g.Loops()) / 2
 }
 
+// EdgeList has each edge once, in order of node.
+func (g *Graph) EdgeList() Edges {
+	count := g.EdgeCount()
+	edges := Edges{Sources: work.Large[int32](count)[:0], Targets: work.Large[int32](count)[:0]}
+	if g.Weights != nil {
+		edges.Weights = work.Large[float64](count)[:0]
+	}
+	for u := range int32(g.Len()) {
+		for i, v := range g.Neighbours(u) {
+			if v >= u || g.Directed {
+				if edges.Sources, edges.Targets = append(edges.Sources, u), append(edges.Targets, v); g.Weights != nil {
+					edges.Weights = append(edges.Weights, g.Weight(u, i))
+				}
+			}
+		}
+	}
+	return edges
+}
+
 // Undirected returns g without direction: the weights of the two ways add up.
 func (g *Graph) Undirected(ctx context.Context) (*Graph, error) {
 	if !g.Directed {

@@ -37,3 +37,22 @@ func (g *Graph) RelativeWeights() []float32 {
 	}
 	return relative
 }
+
+// WithoutLoops is g, or if it has self-loops a copy that lacks them.
+func (g *Graph) WithoutLoops() *Graph {
+	if g.Loops() == 0 {
+		return g
+	}
+	plain := &Graph{IDs: g.IDs, Directed: g.Directed, Offsets: make([]int64, 1, len(g.Offsets)), loopless: true}
+	for u := range int32(g.Len()) {
+		for i, v := range g.Neighbours(u) {
+			if v != u {
+				if plain.Targets = append(plain.Targets, v); g.Weights != nil {
+					plain.Weights = append(plain.Weights, g.Weight(u, i))
+				}
+			}
+		}
+		plain.Offsets = append(plain.Offsets, int64(len(plain.Targets)))
+	}
+	return plain
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ringfinder/ringfinder/graph"
+	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -53,26 +54,26 @@ func (n *Network) Export(g *graph.Graph, nodeColumns ...table.Column) Export {
 	for _, a := range n.Attributes {
 		columns = append(columns, a.column())
 	}
-	sources, places := make([]int32, 0, g.EdgeCount()), make([]int64, 0, g.EdgeCount())
-	for u := range int32(g.Len()) {
-		for at := g.Offsets[u]; at < g.Offsets[u+1]; at++ {
-			if g.Directed || u <= g.Targets[at] {
-				sources, places = append(sources, u), append(places, at)
-			}
-		}
-	}
-	ends := []table.Column{
-		table.Bytes("source", func(e int) []byte { return n.Nodes.Bytes(sources[e]) }),
-		table.Bytes("target", func(e int) []byte { return n.Nodes.Bytes(g.Targets[places[e]]) }),
-	}
+	return Export{table.Sheet{Name: "nodes", Rows: g.Len(), Columns: namedApart(columns)}, EdgeSheet(n.Nodes, g), g.Directed}
+}
+
+// EdgeSheet is the table source,target, with a weight if the graph has them.
+func EdgeSheet(nodes *ids.List, g *graph.Graph) table.Sheet {
+	edges := g.EdgeList()
+	columns := []table.Column{idColumn("source", nodes, edges.Sources), idColumn("target", nodes, edges.Targets)}
 	if g.Weights != nil {
-		ends = append(ends, table.Float("weight", func(e int) float64 { return g.Weights[places[e]] }))
+		columns = append(columns, table.Float("weight", func(e int) float64 { return edges.Weights[e] }))
 	}
-	return Export{
-		Nodes:    table.Sheet{Name: "nodes", Rows: g.Len(), Columns: namedApart(columns)},
-		Edges:    table.Sheet{Name: "edges", Rows: len(sources), Columns: ends},
-		Directed: g.Directed,
-	}
+	return table.Sheet{Name: "edges", Rows: len(edges.Sources), Columns: columns}
+}
+
+func idColumn(name string, list *ids.List, numbers []int32) table.Column {
+	return table.Bytes(name, func(row int) []byte {
+		if numbers[row] == ids.None {
+			return nil
+		}
+		return list.Bytes(numbers[row])
+	})
 }
 
 // column is of the attribute's kind, unless a value would not survive as a number.

@@ -312,3 +312,17 @@ func FeatureColumns(f *feature.Table, nodes *ids.List) []table.Column {
 	}
 	return columns
 }
+
+// FeatureSheet is the table that ReadFeatures would read as f.
+func FeatureSheet(f *feature.Table) table.Sheet {
+	if !f.Sparse {
+		return table.Sheet{Rows: f.Nodes.Len(), Columns: append([]table.Column{idColumn("node", f.Nodes, work.Sequence(f.Nodes.Len()))}, FeatureColumns(f, f.Nodes)...)}
+	}
+	var nodes, columns []int32
+	var values []float64
+	for c, column := range f.Columns {
+		nodes, values, columns = append(nodes, column.Nodes...), append(values, column.Values...), append(columns, slices.Repeat([]int32{int32(c)}, len(column.Nodes))...)
+	}
+	return table.Sheet{Rows: len(nodes), Columns: []table.Column{idColumn("node", f.Nodes, nodes),
+		table.Text("feature", func(row int) string { return f.Columns[columns[row]].Name }), table.Float("value", func(row int) float64 { return values[row] })}}
+}

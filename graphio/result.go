@@ -30,8 +30,8 @@ func communityColumn(name string, communities []int32) table.Column {
 }
 
 // CoverSheet is node,community with a row for each community of a node, or one with an empty cell if it has none.
-// Any strengths follow.
-func CoverSheet(nodes *ids.List, c *graph.Cover) table.Sheet {
+// Any strengths follow. Without names, the communities go by their numbers.
+func CoverSheet(nodes *ids.List, c *graph.Cover, names *ids.List) table.Sheet {
 	var members, communities []int32
 	var strengths []float32
 	byNode := c.ByNode()
@@ -46,7 +46,10 @@ func CoverSheet(nodes *ids.List, c *graph.Cover) table.Sheet {
 			members, communities = append(members, u), append(communities, community)
 		}
 	}
-	columns := []table.Column{table.Bytes("node", func(row int) []byte { return nodes.Bytes(members[row]) }), communityColumn("community", communities)}
+	columns := []table.Column{idColumn("node", nodes, members), communityColumn("community", communities)}
+	if names != nil {
+		columns[1] = idColumn("community", names, communities)
+	}
 	if c.Strengths != nil {
 		columns = append(columns, ScoreColumn("strength", strengths))
 	}

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -171,4 +172,14 @@ func (l *List) Union(other *List) *List {
 		all.Append(other.Bytes(j))
 	}
 	return all
+}
+
+// Numbers lists the ids 0 to n-1, which is their natural order.
+func Numbers(n int) *List {
+	l := &List{Ends: make([]int64, n)}
+	for i := range l.Ends {
+		l.Text = strconv.AppendInt(l.Text, int64(i), 10)
+		l.Ends[i] = int64(len(l.Text))
+	}
+	return l
 }

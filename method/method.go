@@ -69,6 +69,7 @@ const (
 	Partition Output = "partition" // no node is in two communities
 	Cover     Output = "overlapping communities"
 	Classes   Output = "a label for each node, with its probability"
+	Ranks     Output = "a ranking of communities, by the command anomalies"
 )
 
 // Embedder is a Method that can give a vector for each node without looking for communities.

@@ -57,7 +57,11 @@ func (o Option) Value() any {
 	}
 	text := m.Spec().Name
 	for _, inner := range Options(m) {
-		text += fmt.Sprintf(":%s=%v", inner.Name, inner.Value())
+		value := fmt.Sprint(inner.Value())
+		if inner.Type() == "method" {
+			value = strings.ReplaceAll(value, ":", ":"+inner.Name+".")
+		}
+		text += ":" + inner.Name + "=" + value
 	}
 	return text
 }

@@ -2,7 +2,6 @@ package ring
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/feature"
@@ -12,7 +11,7 @@ import (
 
 // attributeFeatures is the attributes of some accounts, as features of nodes that are named by their places. It is nil if none tells them apart.
 func attributeFeatures(e *link.Evidence, accounts []int32) *feature.Table {
-	t := &feature.Table{Nodes: &ids.List{}}
+	t := &feature.Table{Nodes: ids.Numbers(len(accounts))}
 	for i := 0; i < len(e.Traits) && e.Clues.Has(link.Attributes); i++ {
 		if column, ok := attributeColumn(e.Traits[i], accounts); ok {
 			t.Columns = append(t.Columns, column)
@@ -20,9 +19,6 @@ func attributeFeatures(e *link.Evidence, accounts []int32) *feature.Table {
 	}
 	if t.Columns == nil {
 		return nil
-	}
-	for u := range accounts {
-		t.Nodes.Append(strconv.AppendInt(nil, int64(u), 10))
 	}
 	return t
 }

@@ -172,7 +172,15 @@ func (d *dossier) dateValues() {
 }
 
 func (d *dossier) listLikenesses() {
-	for _, s := range d.sameness(d.accounts) {
+	majorities := d.majorities(d.accounts)
+	subspace := d.subspaceOf(d.accounts, majorities)
+	d.ring.Subspace = Subspace{Members: subspace.holders, Share: subspace.share}
+	for _, s := range majorities {
+		if slices.Contains(subspace.values, s) {
+			d.ring.Subspace.Attributes = append(d.ring.Subspace.Attributes, s.Name)
+		} else if s.surprise < leastSameness {
+			continue
+		}
 		alike := Likeness{Attribute: s.Name, Value: s.Show(s.value), Share: s.share}
 		for m, member := range d.ring.Members {
 			if s.Of[member.Account] == s.value {
@@ -182,4 +190,5 @@ func (d *dossier) listLikenesses() {
 		}
 		d.ring.Alike = append(d.ring.Alike, alike)
 	}
+	slices.Sort(d.ring.Subspace.Attributes)
 }

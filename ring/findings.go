@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
@@ -20,13 +21,16 @@ func (d *dossier) listFindings(parts []part) {
 	for _, p := range parts[:min(mostPatterns, len(parts))] {
 		r.Findings = append(r.Findings, words.Count(len(p.Members), "account")+" "+describeDeed(d.Evidence, p.Pattern)+".")
 	}
-	for _, alike := range r.Alike {
-		share := "under 1%"
-		if alike.Share >= 0.01 {
-			share = fmt.Sprintf("%.0f%%", 100*alike.Share)
+	if s := r.Subspace; s.Attributes != nil {
+		who := words.Number(s.Members) + " of the " + words.Number(len(r.Members))
+		if s.Members == len(r.Members) {
+			who = "All " + words.Number(s.Members)
 		}
+		r.Findings = append(r.Findings, fmt.Sprintf("%s have the same %s, a combination that %s of other accounts have.", who, words.List(s.Attributes), fewOrPercent(s.Share)))
+	}
+	for _, alike := range r.Alike {
 		r.Findings = append(r.Findings, fmt.Sprintf("%s of the %s have %s %s, against %s of other accounts.",
-			words.Number(len(alike.Members)), words.Number(len(r.Members)), alike.Attribute, alike.Value, share))
+			words.Number(len(alike.Members)), words.Number(len(r.Members)), alike.Attribute, alike.Value, fewOrPercent(alike.Share)))
 	}
 	counts := map[string]int{}
 	for _, m := range r.Members {
@@ -41,6 +45,10 @@ func (d *dossier) listFindings(parts []part) {
 		}
 		r.Findings = append(r.Findings, words.Number(counts[field])+" of them "+deed+".")
 	}
+}
+
+func fewOrPercent(share float64) string {
+	return strings.Replace(words.Percent(share), "<", "under ", 1)
 }
 
 func (d *dossier) listClues() {

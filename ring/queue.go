@@ -46,6 +46,7 @@ type Ring struct {
 	Trail    []Step // in time order
 	Waves    []Wave // in time order
 	Alike    []Likeness
+	Subspace Subspace
 	Money    []Money // by currency, first the one in which most is at risk, counted in its own typical amounts
 	Weakest  Weakest
 }
@@ -227,6 +228,13 @@ type Likeness struct {
 	Attribute, Value string
 	Share            float64 // of the other accounts, that have it
 	Members          []Act
+}
+
+// Subspace is two or more of a ring's likenesses that most members have all at once. It is empty if there are none.
+type Subspace struct {
+	Attributes []string
+	Members    int
+	Share      float64 // of the other accounts, that have them all
 }
 
 // Signal is something that sets a member apart on its own.

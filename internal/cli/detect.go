@@ -137,7 +137,7 @@ func (f *detectFlags) writeResult(j *job, network *graphio.Network, g *graph.Gra
 	if result.Cover != nil && f.wantsGraph() {
 		sheet.Columns = append(sheet.Columns, graphio.CoverColumn(result.Cover))
 	} else if result.Cover != nil {
-		sheet = graphio.CoverSheet(network.Nodes, result.Cover)
+		sheet = graphio.CoverSheet(network.Nodes, result.Cover, nil)
 	}
 	if !f.wantsGraph() {
 		return f.writeSheet(j, sheet)

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ringfinder/ringfinder/generate"
 	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 // dataKind is a subcommand of generate.
@@ -19,6 +21,7 @@ type dataKind struct {
 	command  *cobra.Command // with the kind's own flags
 	files    []string       // all that it writes beside the mark
 	choices  []choice
+	inputs   []*string // the flags that name files to read
 	validate func(seed uint64) error
 	make     func(j *job) ([]generate.File, error)
 }
@@ -27,7 +30,7 @@ type dataKind struct {
 type choice struct{ usual, instead []string }
 
 func generateCommand() *cobra.Command {
-	kinds := []dataKind{ringsKind(), lfrKind(), sbmKind(), agmKind()}
+	kinds := []dataKind{ringsKind(), lfrKind(), attributedKind(), sbmKind(), agmKind()}
 	var names []string
 	command := &cobra.Command{
 		Use:                "generate KIND --out FOLDER",
@@ -69,14 +72,21 @@ func (k dataKind) complete(filesOf map[string][]string) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		for _, input := range k.inputs {
+			if *input != "" && folder.holds(*input) {
+				return usagef("%s would be replaced; choose another folder for --out", *input)
+			} else if err := j.protect([]string{*input}); *input != "" && err != nil {
+				return err
+			}
+		}
 		j.summary.Command, j.summary.Options["kind"] = "generate", name
 		line := name
 		for _, flag := range settings {
 			if slices.Contains(unused, flag.Name) {
 				continue
 			}
-			line += fmt.Sprintf(" --%s %s", flag.Name, flag.Value)
-			j.summary.Options[strings.ReplaceAll(flag.Name, "-", "_")] = numbersOf(flag)
+			line += asTyped(flag)
+			j.summary.Options[strings.ReplaceAll(flag.Name, "-", "_")] = valueOf(flag)
 		}
 		j.progress.update("generating", 0, 0)
 		files, err := k.make(j)
@@ -125,10 +135,31 @@ func (l numberList[T]) Set(text string) error {
 	return nil
 }
 
-// numbersOf is the value of a numeric flag, for the summary.
-func numbersOf(flag *pflag.Flag) json.RawMessage {
-	if flag.Value.Type() == "list" {
+// asTyped is a flag as it could be given again, after a space. It is empty if the flag holds nothing.
+func asTyped(flag *pflag.Flag) string {
+	text := table.Redact(flag.Value.String())
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		text = strings.Join(list.GetSlice(), ",")
+	}
+	if text == "" {
+		return ""
+	} else if !plainWord.MatchString(text) {
+		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	return " --" + flag.Name + " " + text
+}
+
+var plainWord = regexp.MustCompile(`^[\w.,+/-]+$`)
+
+// valueOf is the value of a flag, for the summary.
+func valueOf(flag *pflag.Flag) any {
+	switch flag.Value.Type() {
+	case "list":
 		return json.RawMessage("[" + flag.Value.String() + "]")
+	case "string":
+		return flag.Value.String()
+	case "stringSlice":
+		return flag.Value.(pflag.SliceValue).GetSlice()
 	}
 	return json.RawMessage(flag.Value.String())
 }

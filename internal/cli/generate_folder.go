@@ -13,6 +13,7 @@ import (
 	"github.com/ringfinder/ringfinder/generate"
 	"github.com/ringfinder/ringfinder/internal/atomicfile"
 	"github.com/ringfinder/ringfinder/internal/words"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 const (
@@ -48,6 +49,13 @@ func openGenerated(dir, kind string, filesOf map[string][]string) (*generatedFol
 		}
 	}
 	return f, nil
+}
+
+// holds reports whether replace would remove an input.
+func (f *generatedFolder) holds(input string) bool {
+	return slices.ContainsFunc(f.earlier, func(name string) bool {
+		return slices.ContainsFunc(table.Files(input), func(file string) bool { return sameFile(filepath.Join(f.dir, name), file) })
+	})
 }
 
 // replace writes the files aside and then moves them in, so that an interrupted run leaves the earlier data whole.

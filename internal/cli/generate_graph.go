@@ -24,13 +24,17 @@ has the share --mixing of its edges to nodes outside its communities.`,
   ringfinder detect data/edges.csv --method leiden -o found.csv
   ringfinder score found.csv --truth data/truth.csv`,
 	}
-	flags := command.Flags()
+	lfrFlags(command.Flags(), &o)
+	return graphKind(command, &o, &o.Seed)
+}
+
+func lfrFlags(flags *pflag.FlagSet, o *generate.LFR) {
 	layoutFlags(flags, &o.Layout)
 	flags.Float64Var(&o.MeanDegree, "mean-degree", o.MeanDegree, "mean number of edges of a node")
 	flags.IntVar(&o.MaxDegree, "max-degree", o.MaxDegree, "most edges of a node")
 	flags.Float64Var(&o.DegreeExponent, "degree-exponent", o.DegreeExponent, "of the power law of degrees; higher gives fewer hubs")
 	flags.Float64Var(&o.Mixing, "mixing", o.Mixing, "share of each node's edges that leave its communities")
-	return graphKind(command, &o, &o.Seed)
+	flags.Float64Var(&o.MixingSpread, "mixing-spread", o.MixingSpread, "each community draws its own mixing, from within this of --mixing")
 }
 
 func sbmKind() dataKind {
@@ -109,17 +113,16 @@ asked for. The limits are %s nodes and %s edges.`, words.Number(generate.MaxNode
 			if err != nil {
 				return nil, err
 			}
-			figures, err := planted.Figures(j.ctx)
-			if err != nil {
-				return nil, err
-			}
-			reportFigures(j, figures)
-			return planted.Files(), nil
+			return planted.Files(), reportFigures(j, planted)
 		},
 	}
 }
 
-func reportFigures(j *job, figures []generate.Figure) {
+func reportFigures(j *job, planted *generate.Planted) error {
+	figures, err := planted.Figures(j.ctx)
+	if err != nil {
+		return err
+	}
 	var rows [][]string
 	for _, f := range figures {
 		asked, got, entry := "any", figureText(f.Got), map[string]any{"got": f.Got}
@@ -135,6 +138,7 @@ func reportFigures(j *job, figures []generate.Figure) {
 		}
 	}
 	printTable(j.out, []string{"figure", ">asked", ">got"}, rows)
+	return nil
 }
 
 func figureText(x float64) string {

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ringfinder/ringfinder/feature"
+	"github.com/ringfinder/ringfinder/graph"
 	"github.com/ringfinder/ringfinder/graphio"
 	"github.com/ringfinder/ringfinder/ids"
+	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/table"
 )
 
@@ -125,6 +127,27 @@ func (f *graphFlags) readFeatures(j *job) (views []*feature.Table, err error) {
 		return nil, usagef("%q, given as categorical, is not a column of any features; `ringfinder inspect --features FILE` lists them", unseen[0])
 	}
 	return views, nil
+}
+
+// readCommunities reads communities that may overlap. Members that the network lacks join it, with no edge.
+func (f *graphFlags) readCommunities(j *job, path string, network *graphio.Network) (*graph.Cover, *ids.List, error) {
+	m, err := graphio.ReadPartition(j.ctx, path, f.ForLists())
+	if err != nil {
+		return nil, nil, err
+	}
+	j.warn(m.Notes...)
+	before := network.Nodes.Len()
+	if len(m.Cover.Members) == 0 {
+		return nil, nil, fmt.Errorf("%s has no communities; it needs rows of node,community", table.Redact(path))
+	} else if err := network.AddNodes(j.ctx, m.Nodes); err != nil {
+		return nil, nil, err
+	}
+	if added := network.Nodes.Len() - before; added == m.Nodes.Len() {
+		return nil, nil, fmt.Errorf("no node of %s is in %s; ids are compared exactly", table.Redact(path), network.Path)
+	} else if added > 0 {
+		j.warn(fmt.Sprintf("neither the graph nor the features have %s of %s, which count as members with no edge", words.Count(added, "node"), path))
+	}
+	return m.CoverOver(network.Nodes), m.Names, nil
 }
 
 // readPartition reads a file in which no node may be in two communities.

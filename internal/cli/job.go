@@ -75,7 +75,7 @@ func (j *job) run(command *cobra.Command, args []string, run func(*job, []string
 	j.ctx = ringfinder.WithProgress(ringfinder.WithThreads(command.Context(), j.threads), j.progress.update)
 	j.summary = summary{Command: command.Name(), Options: map[string]any{"seed": j.seed, "threads": work.Threads(j.ctx)},
 		Counts: map[string]int{}, Scores: map[string]any{}, Warnings: []string{}}
-	for _, name := range []string{"output", "out", "summary", "report", "save-model", "write-config", rejectsFlag} {
+	for _, name := range []string{"output", "out", "summary", "report", "save-model", "members", "write-config", rejectsFlag} {
 		if path, _ := command.Flags().GetString(name); path != table.Stdin && !table.IsLocal(path) {
 			return usagef("--%s takes a path: nothing is ever written to a database", name)
 		}

@@ -36,13 +36,21 @@ func (given methodFlags) add(flags *pflag.FlagSet, withDefaults func(name string
 			}
 			shared := &ours.option
 			shared.Choices = slices.Compact(slices.Sorted(slices.Values(slices.Concat(shared.Choices, o.Choices))))
-			defaults[o.Name], helps[o.Name] = append(defaults[o.Name], [2]string{m.Spec().Name, fmt.Sprint(o.Value())}), slices.Compact(append(helps[o.Name], o.Help))
+			defaults[o.Name], helps[o.Name] = append(defaults[o.Name], [2]string{m.Spec().Name, shownDefault(o)}), slices.Compact(append(helps[o.Name], o.Help))
 			if flag.Usage = o.Help; len(helps[o.Name]) > 1 {
 				flag.Usage = "its meaning is the method's; see 'ringfinder methods'"
 			}
 			flag.Usage += " (" + describeDefaults(defaults[o.Name]) + ")"
 		}
 	}
+}
+
+// shownDefault gives only the name of a method that has methods within it, whose options would fill lines.
+func shownDefault(o method.Option) string {
+	if o.Type() == "method" && slices.ContainsFunc(method.Options(o.Method()), func(inner method.Option) bool { return inner.Type() == "method" }) {
+		return o.Method().Spec().Name
+	}
+	return fmt.Sprint(o.Value())
 }
 
 // describeDefaults takes pairs of a method and its default, and names each default once.

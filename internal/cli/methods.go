@@ -3,12 +3,14 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/method/anomaly"
 )
 
 func methodsCommand() *cobra.Command {
@@ -17,30 +19,58 @@ func methodsCommand() *cobra.Command {
 		Short:   "List the community methods: what each needs, gives and costs, and when to choose it",
 		Example: "  ringfinder methods\n  ringfinder methods spectral gmc",
 		RunE: func(command *cobra.Command, names []string) error {
-			var methods []method.Method
+			var entries []methodEntry
 			for _, name := range names {
 				m, err := ringfinder.NewMethod(name)
-				if err != nil {
+				if at := slices.IndexFunc(otherMethods(), func(e methodEntry) bool { return e.Name == name }); at >= 0 {
+					entries = append(entries, otherMethods()[at])
+				} else if err != nil {
 					return usageError{err}
+				} else {
+					entries = append(entries, entryOf(m))
 				}
-				methods = append(methods, m)
 			}
-			if methods == nil {
-				methods = ringfinder.Methods()
+			if entries == nil {
+				for _, m := range ringfinder.Methods() {
+					entries = append(entries, entryOf(m))
+				}
+				entries = append(entries, otherMethods()...)
 			}
-			for i, m := range methods {
+			for i, entry := range entries {
 				if i > 0 {
 					fmt.Fprintln(command.OutOrStdout())
 				}
-				printMethod(command.OutOrStdout(), m)
+				entry.print(command.OutOrStdout())
 			}
 			return nil
 		},
 	}
 }
 
-func printMethod(w io.Writer, m method.Method) {
-	spec := m.Spec()
+type methodEntry struct {
+	method.Spec
+	options []method.Option
+}
+
+func entryOf(m method.Method) methodEntry {
+	entry := methodEntry{m.Spec(), method.Options(m)}
+	if _, embeds := m.(method.Embedder); embeds {
+		entry.Gives += "; vectors"
+	}
+	return entry
+}
+
+// otherMethods are those that detect does not run.
+func otherMethods() (entries []methodEntry) {
+	for _, spec := range anomaly.Specs() {
+		if spec.Gives == method.Ranks {
+			entries = append(entries, methodEntry{Spec: spec})
+		}
+	}
+	return entries
+}
+
+func (spec methodEntry) print(w io.Writer) {
 	list := func(needs []method.Need) string {
 		names := make([]string, len(needs))
 		for i, need := range needs {
@@ -49,16 +79,13 @@ func printMethod(w io.Writer, m method.Method) {
 		return strings.Join(names, ", ")
 	}
 	printLine(w, "%s: %s", spec.Name, spec.What)
-	if _, embeds := m.(method.Embedder); embeds {
-		spec.Gives += "; vectors"
-	}
 	for _, line := range [][2]string{{"when", spec.When}, {"needs", list(spec.Needs)}, {"uses", list(spec.Uses)},
 		{"gives", string(spec.Gives)}, {"cost", spec.Cost}, {"paper", spec.Paper}} {
 		if line[1] != "" {
 			printLine(w, "  %-6s %s", line[0], line[1])
 		}
 	}
-	for _, o := range method.Options(m) {
-		printLine(w, "  %-23s %s", fmt.Sprintf("--%s=%v", o.Name, o.Value()), o.Help)
+	for _, o := range spec.options {
+		printLine(w, "  %-23s %s", "--"+o.Name+"="+shownDefault(o), o.Help)
 	}
 }

@@ -89,3 +89,10 @@ func vectorSharedBits(counts *[TileCols]int32, own, panel []uint64) bool {
 	}
 	return chosen != portable
 }
+
+func vectorMismatch(into, own []float32, m Rows, rows []int32, weights, unknown []float32) bool {
+	if chosen != portable {
+		mismatch(&into[0], &own[0], &m.Data[0], m.Stride, &rows[0], len(rows), &weights[0], &unknown[0])
+	}
+	return chosen != portable
+}

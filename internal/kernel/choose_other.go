@@ -31,3 +31,7 @@ func vectorLearn(model []float32, width int, inputs, outputs []int32, labels, er
 func vectorPrefetch(Rows, []int32) {}
 
 func vectorSharedBits(*[TileCols]int32, []uint64, []uint64) bool { return false }
+
+func vectorMismatch(into, own []float32, m Rows, rows []int32, weights, unknown []float32) bool {
+	return false
+}

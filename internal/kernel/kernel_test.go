@@ -204,3 +204,26 @@ func TestShortArgumentsNeverReachTheAssembly(t *testing.T) {
 		}()
 	}
 }
+
+func TestMismatch(t *testing.T) {
+	inEveryForm(t, func(t *testing.T, r *rand.Rand) {
+		width, rows := Lanes*(1+r.IntN(4)), make([]int32, r.IntN(9))
+		m, weights, unknown := Rows{normals(r, 6*width), width}, normals(r, width), normals(r, width)
+		for range width {
+			m.Data[r.IntN(len(m.Data))] = float32(math.NaN())
+		}
+		got, want := normals(r, len(rows)), make([]float64, len(rows))
+		for i := range rows {
+			rows[i] = r.Int32N(6)
+			for c, w := range widened(weights) {
+				d := math.Min(1, math.Pow(float64(m.Data[2*width+c]-m.Data[int(rows[i])*width+c]), 2))
+				if math.IsNaN(d) {
+					d = float64(unknown[c])
+				}
+				want[i] += w * d
+			}
+		}
+		Mismatch(got, m, 2, rows, weights, unknown)
+		alike(t, "mismatch", got, want)
+	})
+}

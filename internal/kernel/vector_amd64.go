@@ -43,3 +43,6 @@ func prefetch(model *float32, width int, rows *int32, count int)
 
 //go:noescape
 func sharedBits(counts *[64]int32, own *uint64, words int, panel *uint64)
+
+//go:noescape
+func mismatch(into *float32, own *float32, data *float32, stride int, rows *int32, count int, weights *float32, unknown *float32)

@@ -5234,3 +5234,50 @@ word200:
 	MOVL    R9, 248(AX)
 	MOVL    R10, 252(AX)
 	RET
+
+// func mismatch(into *float32, own *float32, data *float32, stride int, rows *int32, count int, weights *float32, unknown *float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·mismatch(SB), NOSPLIT, $0-64
+	MOVQ         into+0(FP), AX
+	MOVQ         own+8(FP), CX
+	MOVQ         data+16(FP), DX
+	MOVQ         stride+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+32(FP), SI
+	MOVQ         weights+48(FP), DI
+	MOVQ         unknown+56(FP), R8
+	MOVL         $0x3f800000, R9
+	VMOVD        R9, X0
+	VBROADCASTSS X0, Y0
+	XORQ         R10, R10
+
+row201:
+	MOVLQSX (SI)(R10*4), R9
+	IMULQ   BX, R9
+	ADDQ    DX, R9
+	VXORPS  Y1, Y1, Y1
+	XORQ    R11, R11
+
+vector202:
+	VMOVUPS      (R9)(R11*1), Y2
+	VSUBPS       (CX)(R11*1), Y2, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VMULPS       Y2, Y2, Y2
+	VMINPS       Y0, Y2, Y2
+	VBLENDVPS    Y3, (R8)(R11*1), Y2, Y2
+	VFMADD231PS  (DI)(R11*1), Y2, Y1
+	ADDQ         $+32, R11
+	CMPQ         R11, BX
+	JL           vector202
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X1
+	VMOVHLPS     X1, X1, X2
+	VADDPS       X2, X1, X1
+	VMOVSHDUP    X1, X2
+	VADDSS       X2, X1, X1
+	VMOVSS       X1, (AX)(R10*4)
+	INCQ         R10
+	CMPQ         R10, count+40(FP)
+	JL           row201
+	VZEROUPPER
+	RET

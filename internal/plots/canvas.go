@@ -106,6 +106,15 @@ func (c *canvas) lines(class string, width float64, ends ...point) {
 	c.add(`"/>`)
 }
 
+// dots draws many at once, to keep the page small.
+func (c *canvas) dots(class string, radius float64, centres []point) {
+	c.add(`<path class="dots %s" stroke-width="%.1f" d="`, class, 2*radius)
+	for _, p := range centres {
+		c.add("M%.0f %.0fh0", p.x, p.y)
+	}
+	c.add(`"/>`)
+}
+
 // text is centred on p, unless the class is start or end.
 func (c *canvas) text(class string, p point, text string) {
 	c.add(`<text class="%s" x="%.1f" y="%.1f">%s</text>`, class, p.x, p.y+4, text)

@@ -81,17 +81,11 @@ func score(x float64) string {
 	return number(x)
 }
 
-// percent never rounds a part to nothing or to the whole.
 func percent(share float64) string {
-	switch {
-	case !finite(share):
+	if !finite(share) {
 		return undefined
-	case share > 0 && share < 0.01:
-		return "<1%"
-	case share > 0.99 && share < 1:
-		return ">99%"
 	}
-	return fmt.Sprintf("%.0f%%", 100*share)
+	return words.Percent(share)
 }
 
 func duration(seconds float64) string { return inUnits(seconds*1e6, "µs", "ms", "s") }

@@ -56,6 +56,13 @@ func ringsSheet(clock table.Clock, rings []ring.Ring) table.Sheet {
 		table.Text("clues", func(r int) string { return rings[r].Clues.String() }),
 		table.Text("findings", func(r int) string { return strings.Join(rings[r].Findings, " ") }),
 		table.Text("weakest_link", func(r int) string { return rings[r].DescribeWeakest() }),
+		table.Text("alike_in", func(r int) string {
+			var attributes []string
+			for _, alike := range rings[r].Alike {
+				attributes = append(attributes, alike.Attribute)
+			}
+			return strings.Join(attributes, "; ")
+		}),
 	}}
 }
 

@@ -85,3 +85,14 @@ func Within(clock table.Clock, a, b table.Time) string {
 	}
 	return "at the same recorded time"
 }
+
+// Percent never rounds a part to nothing or to the whole.
+func Percent(share float64) string {
+	switch {
+	case share > 0 && share < 0.01:
+		return "<1%"
+	case share > 0.99 && share < 1:
+		return ">99%"
+	}
+	return strconv.FormatFloat(100*share, 'f', 0, 64) + "%"
+}

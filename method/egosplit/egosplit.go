@@ -98,9 +98,13 @@ func (s *splitter) personaGraph(ctx context.Context) (*graph.Graph, []int32, err
 				if v >= u {
 					break
 				}
-				back, _ := slices.BinarySearch(g.Neighbours(v), u)
+				persona := first[v]
+				if s.counts[v] > 1 {
+					back, _ := slices.BinarySearch(g.Neighbours(v), u)
+					persona += s.parts[g.Offsets[v]+int64(back)]
+				}
 				edges.Sources = append(edges.Sources, first[u]+s.parts[g.Offsets[u]+int64(i)])
-				if edges.Targets = append(edges.Targets, first[v]+s.parts[g.Offsets[v]+int64(back)]); g.Weights != nil {
+				if edges.Targets = append(edges.Targets, persona); g.Weights != nil {
 					edges.Weights = append(edges.Weights, g.Weight(u, i))
 				}
 			}

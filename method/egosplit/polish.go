@@ -159,6 +159,7 @@ func settle(ctx context.Context, g *graph.Graph, weights []float32, c *graph.Cov
 type tally struct {
 	of      []sum
 	touched []int32
+	warmed  int32
 }
 
 type sum struct {
@@ -179,6 +180,7 @@ func (t *tally) add(k int32, w float64) {
 
 // addNeighbours counts a hub for its largest communities, and for those that it shares with u.
 func (t *tally) addNeighbours(g *graph.Graph, weights []float32, u int32, byNode *graph.Cover) (degree float64) {
+	t.warmed += warmRows(byNode.Members, byNode.Start, g.Neighbours(u))
 	for i, v := range g.Neighbours(u) {
 		w, all := 1.0, byNode.Of(v)
 		if v == u {

@@ -23,6 +23,8 @@ type splitter struct {
 type ego struct {
 	place      []int32 // by node of the whole graph: 1 + its number here, or 0
 	nodes, far []int32
+	likely     [1 << 14]bool // by the low bits of a node: it may be here. Unlike place, this stays in the cache
+	warmed     int32         // keeps the compiler from dropping loads that only warm the cache
 	net        graph.Graph
 }
 
@@ -82,7 +84,7 @@ func (s *splitter) splitNode(ctx context.Context, u int32, e *ego) error {
 
 func (e *ego) clear() {
 	for _, v := range e.nodes {
-		e.place[v] = 0
+		e.place[v], e.likely[int(v)%len(e.likely)] = 0, false
 	}
 	e.nodes = e.nodes[:0]
 }
@@ -114,8 +116,9 @@ func (e *ego) widen(g *graph.Graph, u int32) {
 // induce makes the graph among the nodes. A hub's row is searched, not read.
 func (e *ego) induce(g *graph.Graph) {
 	for at, v := range e.nodes {
-		e.place[v] = int32(at + 1)
+		e.place[v], e.likely[int(v)%len(e.likely)] = int32(at+1), true
 	}
+	e.warmed += warmRows(g.Targets, g.Offsets, e.nodes)
 	net := &e.net
 	net.Offsets, net.Targets, net.Weights = append(net.Offsets[:0], 0), net.Targets[:0], net.Weights[:0]
 	add := func(v, at int32, i int) {
@@ -126,8 +129,8 @@ func (e *ego) induce(g *graph.Graph) {
 	for _, v := range e.nodes {
 		if row := g.Neighbours(v); len(row) <= 16*len(e.nodes) {
 			for i, w := range row {
-				if at := e.place[w]; at > 0 && w != v {
-					add(v, at-1, i)
+				if e.likely[uint(w)%uint(len(e.likely))] && e.place[w] > 0 && w != v {
+					add(v, e.place[w]-1, i)
 				}
 			}
 		} else {
@@ -139,4 +142,17 @@ func (e *ego) induce(g *graph.Graph) {
 		}
 		net.Offsets = append(net.Offsets, int64(len(net.Targets)))
 	}
+}
+
+// warmRows touches both ends of some rows in a loop of independent loads, so that their cache misses overlap.
+func warmRows[T int32 | int64](items []int32, starts []T, rows []int32) (sum int32) {
+	for _, v := range rows {
+		sum += int32(starts[v])
+	}
+	for _, v := range rows {
+		if lo, hi := starts[v], starts[v+1]; lo < hi {
+			sum += items[lo] + items[hi-1]
+		}
+	}
+	return sum
 }

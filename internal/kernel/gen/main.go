@@ -37,6 +37,7 @@ func main() {
 	}
 	prefetch()
 	sharedBits()
+	mismatch()
 	asm.Generate()
 }
 

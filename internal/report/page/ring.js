@@ -134,7 +134,7 @@ function moneySection(entry) {
 
 /** @param {Entry} entry @param {Detail} ring */
 function alikeSection(entry, ring) {
-  return section("Alike", "Traits that oddly many members have. They raise the score, but link nobody.",
+  return section("Alike", "Traits that oddly many members have, one by one or all at once. They link nobody.",
     dataTable(ring.alike, [
       { title: "Attribute", cell: (a) => a.attribute },
       { title: "Value", cell: (a) => identifier(a.value) },
