@@ -24,13 +24,15 @@ const TreeCut = "tree"
 
 // FindOptions describe a search for rings. Only Tables is required.
 type FindOptions struct {
-	Tables  []event.Source
-	Known   []string        // confirmed bad accounts
-	Allow   []event.Allowed // harmless values and accounts
-	Only    link.Clues      // the clues to use; none is all that the columns allow
-	ByMoney bool            // rank by money at risk, not by score
-	Method  method.Method   // groups the linked accounts; nil is the tree cut
-	Seed    uint64          // for Method; the tree cut draws nothing at random
+	Tables   []event.Source
+	Known    []string        // confirmed bad accounts
+	Allow    []event.Allowed // harmless values and accounts
+	Only     link.Clues      // the clues to use; none is all that the columns allow
+	ByMoney  bool            // rank by money at risk, not by score
+	Method   method.Method   // groups the linked accounts; nil is the tree cut
+	Seed     uint64          // for Method; the tree cut draws nothing at random
+	AsOf     string          // "", or the time after which rows are left out
+	Previous string          // "", or the folder of an earlier run, whose ids the rings keep
 }
 
 // Findings are the rings and leads of a search, with what was read.
@@ -56,7 +58,11 @@ func Find(ctx context.Context, options FindOptions) (*Findings, error) {
 		return nil, err
 	}
 	start := time.Now()
-	events, err := event.Read(ctx, options.Tables...)
+	previous, err := readPrevious(ctx, options.Previous)
+	if err != nil {
+		return nil, err
+	}
+	events, err := event.ReadAsOf(ctx, options.AsOf, options.Tables...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,13 +70,25 @@ func Find(ctx context.Context, options FindOptions) (*Findings, error) {
 	if f.Evidence, err = link.Build(ctx, events, options.Allow, options.Only...); err != nil {
 		return nil, err
 	}
-	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed, ByMoney: options.ByMoney}); err != nil {
+	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed, ByMoney: options.ByMoney, Previous: previous}); err != nil {
 		return nil, err
 	}
 	f.Survey = f.Evidence.Survey()
 	f.Warnings = append(f.Survey.Warnings, f.Warnings...)
 	f.Survey.Warnings = f.Warnings
 	return f, nil
+}
+
+func readPrevious(ctx context.Context, dir string) (*ring.Previous, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	run, err := store.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	history, err := run.History(ctx)
+	return &ring.Previous{History: history, Accounts: run.Index.Accounts()}, err
 }
 
 // Inspect reads the tables and says what Find would make of them.
@@ -100,21 +118,18 @@ func (f *Findings) Save(ctx context.Context, dir string, options SaveOptions) (g
 	files := []store.File{
 		{Name: store.ReportFile, Write: func(w io.Writer) error { return report.Write(ctx, w, manifest, f.Evidence, f.Queue) }},
 		{Name: store.IndexFile, Write: func(w io.Writer) error { return store.WriteIndex(w, f.Evidence, f.Queue) }},
+		{Name: store.HistoryFile, Write: func(w io.Writer) error { return store.WriteHistory(w, f.History) }},
 	}
 	var count atomic.Int64
 	for name, sheet := range store.Sheets(f.Evidence, f.Queue) {
 		sheet.Raw = options.RawCSV
-		files = append(files, store.File{Name: name, Write: func(w io.Writer) error {
-			n, err := sheet.Write(ctx, w, "csv")
-			count.Add(int64(n))
-			return err
-		}})
+		files = append(files, store.SheetFile(ctx, name, sheet, &count))
 	}
 	files = append(files, store.File{Name: store.ManifestFile, Write: func(w io.Writer) error {
 		manifest.Counts.GuardedCells = int(count.Load())
 		return manifest.Write(w)
 	}})
-	err = store.Replace(ctx, dir, files...)
+	err = store.RunFolder.Replace(ctx, dir, files...)
 	return int(count.Load()), err
 }
 
@@ -137,19 +152,27 @@ func (f *Findings) Strong() (n int) {
 }
 
 func (f *Findings) manifest(save SaveOptions) store.Manifest {
-	var allowed []string
-	for _, a := range f.options.Allow {
-		allowed = append(allowed, a.Field+"\t"+a.Value)
+	options := store.Options{Method: TreeCut, Only: f.options.Only, ByMoney: f.options.ByMoney, Seed: f.options.Seed, Known: digest(f.options.Known), Allow: allowDigest(f.options.Allow), RawCSV: save.RawCSV}
+	if f.options.AsOf != "" {
+		options.AsOf = f.Evidence.Clock.Exactly(f.Evidence.AsOf)
 	}
-	options := store.Options{Method: TreeCut, Only: f.options.Only, ByMoney: f.options.ByMoney, Seed: f.options.Seed, Known: digest(f.options.Known), Allow: digest(allowed), RawCSV: save.RawCSV}
 	if m := f.options.Method; m != nil {
 		options.Method, options.MethodOptions = m.Spec().Name, method.Values(m)
 	}
-	counts := store.Counts{Links: len(f.Evidence.Links), Rings: len(f.Rings), Members: f.Members(), Strong: f.Strong(), Leads: len(f.Leads), Known: len(f.Known)}
+	counts := store.Counts{Links: len(f.Evidence.Links), Rings: len(f.Rings), Members: f.Members(), Strong: f.Strong(), Leads: len(f.Leads), Known: len(f.Known),
+		Runs: f.History.Runs, Alerts: len(f.Alerts), Gone: f.Gone}
 	for _, r := range f.Rings {
 		counts.Victims += len(r.Victims)
 	}
 	return store.Manifest{Program: "ringfinder " + Version, Options: options, Thin: f.Thin, Caps: f.Caps, Survey: f.Survey, Counts: counts}
+}
+
+func allowDigest(allowed []event.Allowed) *store.List {
+	var entries []string
+	for _, a := range allowed {
+		entries = append(entries, a.Field+"\t"+a.Value)
+	}
+	return digest(entries)
 }
 
 func digest(entries []string) *store.List {

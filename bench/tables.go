@@ -48,6 +48,11 @@ func (s *settings) tables() []docTable {
 		{"anomaly-rings", "anomaly", s.anomalyRingsTable},
 		{"refinement", "anomaly", s.refinementTable},
 		{"sbam-detection", "anomaly", s.detectionCharts},
+		{"multimode", "evolution", s.multimodeTable},
+		{"temporal-weight", "evolution", s.temporalWeightCharts},
+		{"dynamic", "evolution", s.dynamicTable},
+		{"events", "evolution", s.eventsTable},
+		{"succession", "evolution", s.successionTable},
 		{"speed", "", s.speed},
 		{"vector-speed", "", s.vectorSpeed},
 		{"vector-scale", "", s.vectorScale},
@@ -56,6 +61,7 @@ func (s *settings) tables() []docTable {
 		{"neural-speed", "", s.neuralSpeed},
 		{"neural-scale", "", s.neuralScale},
 		{"anomaly-speed", "", s.anomalySpeed},
+		{"evolution-scale", "", s.evolutionScale},
 		{"files", "", s.files},
 	}
 }

@@ -12,6 +12,7 @@ type Events struct {
 	Accounts *ids.List    // in scrambled order, so that no tie is broken by an id's size
 	Opened   []table.Time // by account: its creation, or else its first event
 	Clock    table.Clock
+	AsOf     table.Time // after which rows were left out, or table.NoTime
 	// HasCreated is false when every opening time is merely a first event.
 	HasCreated bool
 	// AccountsAreCards says that account ids are card numbers, to be masked for people.
@@ -97,6 +98,17 @@ type Column struct {
 	Table  *Table
 	Name   string
 	Values []int32 // by row; ids.None where the cell is empty
+}
+
+// Until is the time of the latest row, or table.NoTime.
+func (e *Events) Until() table.Time {
+	latest := table.NoTime
+	for _, t := range e.Tables {
+		for _, at := range t.Times {
+			latest = table.Later(latest, at)
+		}
+	}
+	return latest
 }
 
 // Label is an account's id as people may see it.

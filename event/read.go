@@ -30,10 +30,15 @@ type reader struct {
 
 // Read reads the sources, guessing any roles that they leave open.
 func Read(ctx context.Context, sources ...Source) (*Events, error) {
+	return ReadAsOf(ctx, "", sources...)
+}
+
+// ReadAsOf is Read without the rows that are later than a time, unless that is "".
+func ReadAsOf(ctx context.Context, asOf string, sources ...Source) (*Events, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is no table to read")
 	}
-	r := &reader{Events: &Events{}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
+	r := &reader{Events: &Events{AsOf: table.NoTime}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
 		fieldByKey: map[string]*Field{}, values: map[*Field]*ids.Interner{}}
 	var files []*file
 	for i, source := range sources {
@@ -83,7 +88,16 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 	if err := r.number(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.settleTraits(ctx); err != nil {
+	if asOf != "" {
+		if err := r.dropLater(ctx, asOf); err != nil {
+			return nil, err
+		}
+	}
+	jobs := []func() error{func() error { r.dateAccounts(); return r.settleTraits(ctx) }}
+	for _, f := range r.Fields {
+		jobs = append(jobs, func() error { f.mergeSpellings(); return nil })
+	}
+	if err := work.All(ctx, jobs...); err != nil {
 		return nil, err
 	}
 	r.findOddAccounts()
@@ -153,47 +167,51 @@ func (r *reader) check() error {
 	return refuseRepeats(r.Tables)
 }
 
+func (r *reader) idColumns() (accounts, currencies [][]int32) {
+	for _, t := range r.Tables {
+		accounts, currencies = append(accounts, t.Accounts, t.Counterparties), append(currencies, t.Currencies)
+	}
+	return accounts, currencies
+}
+
+func (f *Field) codes() (columns [][]int32) {
+	for _, c := range f.Columns {
+		columns = append(columns, c.Values)
+	}
+	return columns
+}
+
 func (r *reader) number(ctx context.Context) error {
 	jobs := []func() error{func() (err error) {
-		var accounts, currencies [][]int32
-		for _, t := range r.Tables {
-			accounts, currencies = append(accounts, t.Accounts, t.Counterparties), append(currencies, t.Currencies)
-		}
-		if r.Currencies, err = r.currencies.Number(ctx, ids.Natural, currencies...); err != nil {
-			return err
-		}
-		if r.Accounts, err = r.accounts.Number(ctx, ids.Scrambled, accounts...); err == nil {
-			r.dateAccounts()
+		accounts, currencies := r.idColumns()
+		if r.Currencies, err = r.currencies.Number(ctx, ids.Natural, currencies...); err == nil {
+			r.Accounts, err = r.accounts.Number(ctx, ids.Scrambled, accounts...)
 		}
 		return err
 	}}
 	for _, f := range r.Fields {
 		jobs = append(jobs, func() (err error) {
-			var columns [][]int32
-			for _, c := range f.Columns {
-				columns = append(columns, c.Values)
-			}
-			if f.Values, err = r.values[f].NumberAnyhow(ctx, columns...); err == nil {
-				f.mergeSpellings()
-			}
+			f.Values, err = r.values[f].NumberAnyhow(ctx, f.codes()...)
 			return err
 		})
 	}
 	return work.All(ctx, jobs...)
 }
 
-// dateAccounts sets Opened to the earliest creation time given, or else the first event.
-func (r *reader) dateAccounts() {
-	lower := func(earliest []table.Time, accounts []int32, times []table.Time) {
-		for row := range min(len(accounts), len(times)) {
-			if a := accounts[row]; a != ids.None {
-				earliest[a] = min(earliest[a], times[row])
-			}
+// lowerTimes keeps each account's earliest.
+func lowerTimes(earliest []table.Time, accounts []int32, times []table.Time) {
+	for row := range min(len(accounts), len(times)) {
+		if a := accounts[row]; a != ids.None {
+			earliest[a] = min(earliest[a], times[row])
 		}
 	}
+}
+
+// dateAccounts sets Opened to the earliest creation time given, or else the first event.
+func (r *reader) dateAccounts() {
 	r.Opened = work.Filled(r.Accounts.Len(), table.NoTime)
 	for _, t := range r.Tables {
-		lower(r.Opened, t.Accounts, t.Openings)
+		lowerTimes(r.Opened, t.Accounts, t.Openings)
 	}
 	r.HasCreated = slices.ContainsFunc(r.Opened, func(t table.Time) bool { return t != table.NoTime })
 	if !slices.Contains(r.Opened, table.NoTime) {
@@ -201,8 +219,8 @@ func (r *reader) dateAccounts() {
 	}
 	first := work.Filled(r.Accounts.Len(), table.NoTime)
 	for _, t := range r.Tables {
-		lower(first, t.Accounts, t.Times)
-		lower(first, t.Counterparties, t.Times)
+		lowerTimes(first, t.Accounts, t.Times)
+		lowerTimes(first, t.Counterparties, t.Times)
 	}
 	for a, opened := range r.Opened {
 		if opened == table.NoTime {

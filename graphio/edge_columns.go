@@ -32,12 +32,12 @@ func (f *edgeTable) chooseColumns(ctx context.Context, options Options) (err err
 		}
 	}
 	// A column with no name is a data frame's index.
-	ends := slices.DeleteFunc(f.AllColumns(), func(c int) bool { return c == f.weight || f.Columns[c] == "" && len(f.Columns) > 2 })
+	ends := slices.DeleteFunc(f.AllColumns(), func(c int) bool { return c == f.weight || c == f.time || f.Columns[c] == "" && len(f.Columns) > 2 })
 	if len(ends) < 2 {
 		return &table.Error{File: f.Path, Line: f.HeaderLine, Value: strings.Join(f.Columns, ","), Problem: "does not name two columns of nodes", Fix: "call them source and target"}
 	}
 	f.source, f.target = ends[0], ends[1]
-	named := f.HeaderLine == 0 || f.weight >= 0 || f.source > 0 && !f.isMargin(0)
+	named := f.HeaderLine == 0 || f.weight >= 0 || f.time >= 0 && !isTimeLike(f.Columns[f.time]) || f.source > 0 && !f.isMargin(0)
 	for _, names := range endNames {
 		if source, target := f.Lookup(names[0]), f.Lookup(names[1]); source >= 0 && target >= 0 {
 			f.source, f.target, named = source, target, true
@@ -128,6 +128,9 @@ func (f *edgeTable) doWithoutHeader(columns []int, options Options) {
 	clear(f.Columns)
 	if f.Columns[f.source], f.Columns[f.target] = "source", "target"; f.weight >= 0 {
 		f.Columns[f.weight] = "weight"
+	}
+	if f.time >= 0 {
+		f.Columns[f.time] = "time"
 	}
 }
 

@@ -18,6 +18,7 @@ type edgeTable struct {
 	*table.Table
 	network                *Network
 	source, target, weight int
+	time                   int            // -1 unless times are asked for
 	weightKey              *regexp.Regexp // finds the weight in networkx's {'weight': 2}
 	twoModes               bool           // the two columns number different sorts of node
 }
@@ -30,11 +31,16 @@ func readEdgeTable(ctx context.Context, options Options, open func() (*table.Tab
 	defer t.Close()
 	format, directed, twoModes := declaredBy(t.Comments)
 	n := &Network{Path: t.Path, Format: cmp.Or(format, "edge list"), Notes: t.Notes}
-	f := &edgeTable{Table: t, network: n, twoModes: twoModes}
+	f := &edgeTable{Table: t, network: n, twoModes: twoModes, time: -1}
 	if options.NodeID != "" {
 		return nil, &table.Error{File: t.Path, Problem: "is an edge list, so its nodes have no attributes", Fix: "leave out --node-id"}
 	}
 	n.orient(directed, options)
+	if options.Timed {
+		if err := f.chooseTime(options); err != nil {
+			return nil, err
+		}
+	}
 	if err := f.chooseColumns(ctx, options); err != nil {
 		return nil, err
 	}
@@ -63,6 +69,7 @@ func declaredBy(lines []string) (format string, directed, twoModes bool) {
 type edgeBatch struct {
 	graph.Edges
 	weights  table.Typed[float64]
+	times    table.Times
 	negative *table.Error
 }
 
@@ -70,6 +77,9 @@ func (f *edgeTable) readEdges(ctx context.Context) error {
 	n, interner, columns := f.network, ids.NewInterner(), []int{f.source, f.target}
 	if f.weight >= 0 {
 		columns = append(columns, f.weight)
+	}
+	if f.time >= 0 {
+		columns = append(columns, f.time)
 	}
 	batches, err := table.Scan(ctx, f.Table, columns, func(b *table.Batch) (e edgeBatch, err error) {
 		b.DropRepeatedHeaders(columns[:2])
@@ -99,6 +109,11 @@ func (f *edgeTable) readEdges(ctx context.Context) error {
 		}
 		for i, list := range n.Edges {
 			n.Edges[i].Weights, weights = weights[:len(list.Sources)], weights[len(list.Sources):]
+		}
+	}
+	if f.time >= 0 {
+		if err := f.joinTimes(batches); err != nil {
+			return err
 		}
 	}
 	if f.twoModes {
@@ -135,8 +150,11 @@ func (f *edgeTable) check(b *table.Batch, e *edgeBatch) (err error) {
 			return err
 		}
 	}
-	if f.weight < 0 {
-		return nil
+	if f.time >= 0 {
+		err = f.checkTimes(b, e)
+	}
+	if f.weight < 0 || err != nil {
+		return err
 	}
 	weight := func(row int) float64 { return e.Weights[row] }
 	if f.weightKey != nil {

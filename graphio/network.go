@@ -23,6 +23,8 @@ type Options struct {
 	Format               string    // one of Formats; by default the content tells
 	Nodes                string    // a file of further nodes, which may have no edge
 	Ends                 [2]string // names for the source and the target, which count if a table has either
+	Timed                bool      // each edge must have a time
+	Time                 string    // its column; by default the names and the values tell
 }
 
 // Network is a graph as its file stores it: repeated edges are apart, and a weight may be negative.
@@ -32,6 +34,8 @@ type Network struct {
 	Nodes      *ids.List // in natural order
 	Directed   bool
 	Edges      []graph.Edges
+	Times      [][]table.Time // beside Edges, if they were asked for
+	Clock      table.Clock
 	Attributes []Attribute
 	Notes      []string // what was assumed
 
@@ -77,6 +81,11 @@ func Read(ctx context.Context, path string, options Options) (n *Network, err er
 	}
 	if err != nil {
 		return nil, err
+	}
+	if options.Timed && n.negative != nil {
+		return nil, n.negative
+	} else if options.Timed && len(n.Times) != len(n.Edges) {
+		return nil, &table.Error{File: n.Path, Problem: "is " + n.Format + ", whose edges are read without times", Fix: "give a table of source,target,time"}
 	}
 	if options.Nodes != "" {
 		listed, err := ReadNodes(ctx, options.Nodes, options.ForLists())

@@ -51,7 +51,7 @@ func Follow(ctx context.Context, relations []Relation, path string, o Options) (
 	} else if o.Ways < 1 {
 		return nil, fmt.Errorf("a step must have 1 or more ways, not %d", o.Ways)
 	}
-	nodes, steps := nodesByMode(relations), make([]*step, len(modes)-1)
+	nodes, steps := NodesByMode(relations), make([]*step, len(modes)-1)
 	for i := range steps {
 		if steps[i], err = newStep(ctx, relations, nodes, modes[i], modes[i+1]); err != nil {
 			return nil, err
@@ -81,7 +81,8 @@ func Follow(ctx context.Context, relations []Relation, path string, o Options) (
 	return view, err
 }
 
-func nodesByMode(relations []Relation) map[string]*ids.List {
+// NodesByMode lists the ids of each mode, in natural order.
+func NodesByMode(relations []Relation) map[string]*ids.List {
 	nodes := map[string]*ids.List{}
 	for _, r := range relations {
 		for side, mode := range []string{r.From, r.To} {

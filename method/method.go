@@ -59,6 +59,7 @@ const (
 	Views     Need = "graphs, features or both"
 	Saved     Need = "a saved model"
 	K         Need = "k"
+	Time      Need = "time"
 )
 
 // Output is a kind of result.
@@ -70,6 +71,7 @@ const (
 	Cover     Output = "overlapping communities"
 	Classes   Output = "a label for each node, with its probability"
 	Ranks     Output = "a ranking of communities, by the command anomalies"
+	Histories Output = "communities of each mode over time, by the command evolve"
 )
 
 // Embedder is a Method that can give a vector for each node without looking for communities.

@@ -12,9 +12,10 @@ import (
 
 // Truth is the accounts confirmed to be bad. All others count as honest.
 type Truth struct {
-	Accounts []string
-	Rings    []string // beside Accounts; "" for none, and nil when no ring is known
-	Reading  string   // how the file was understood
+	Accounts  []string
+	Rings     []string // beside Accounts; "" for none, and nil when no ring is known
+	Confirmed []string // beside Accounts: when, as the file has it; nil if it does not say
+	Reading   string   // how the file was understood
 }
 
 // TruthOptions say how to read a file of outcomes.
@@ -44,7 +45,8 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 	if named < 0 && !table.IsWordy(t.Columns[0]) {
 		t.KeepHeader()
 	}
-	rows, err := t.Rows(ctx, account, max(flag, 0), max(ring, 0))
+	when := t.Lookup("confirmed at", "confirmed on", "confirmed time", "confirmed date", "time", "date")
+	rows, err := t.Rows(ctx, account, max(flag, 0), max(ring, 0), max(when, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +65,9 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		}
 		if !bad {
 			continue
+		}
+		if when >= 0 {
+			truth.Confirmed = append(truth.Confirmed, strings.TrimSpace(row.Cells[3]))
 		}
 		if truth.Accounts = append(truth.Accounts, row.Cells[0]); ring >= 0 {
 			if !inRing(name) {

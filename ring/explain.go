@@ -3,11 +3,8 @@ package ring
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/graph"
@@ -78,20 +75,7 @@ func (j *judge) explain(ctx context.Context, candidates []*candidate, ringOf gra
 	if err != nil {
 		return nil, err
 	}
-	nameRings(rings)
 	return rings, nil
-}
-
-// nameRings names each ring after its oldest member, the one least likely to change.
-func nameRings(rings []Ring) {
-	taken := make(map[uint32]bool, len(rings))
-	for r := range rings {
-		name := uint32(xxhash.Sum64String(rings[r].Members[0].ID))
-		for taken[name] {
-			name++
-		}
-		taken[name], rings[r].ID = true, fmt.Sprintf("R%08x", name)
-	}
 }
 
 // member is an account's place in the ring, or -1.

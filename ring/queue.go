@@ -23,12 +23,16 @@ type Queue struct {
 	// Thin says why the evidence was too thin to rank any ring, if it was.
 	Thin string
 
+	Alerts  []Alert // since the previous run, by rank
+	Gone    int     // rings of the previous run that are neither listed nor merged
+	History History
+
 	found *pattern.Found
 }
 
 // Ring is a group of accounts with the evidence against it.
 type Ring struct {
-	ID       string // from its oldest member, so it outlasts changes of rank
+	ID       string // that of the previous run, or else from its oldest member
 	Rank     int    // from 1
 	Score    float64
 	Grade    string // Strong, Fair or Weak
@@ -38,6 +42,11 @@ type Ring struct {
 	Findings []string   // what else counts against it, a sentence each
 	Honest   string     // the likeliest innocent reading
 	Known    int        // members that were given as bad
+
+	Status       string     // New, Grown, Merged or Unchanged
+	Joined, Left int        // members, since it was last listed
+	Change       string     // that and more, in words
+	Past         []Sighting // the last is of this run
 
 	Members  []Member // oldest first
 	Values   []Value  // those that hold it together first
@@ -93,6 +102,7 @@ type Member struct {
 	Label    string // the id as people may see it
 	Role     string // Core, Fringe, Collector or Mule
 	Known    bool
+	Joined   bool // it was no member when the ring was last listed
 	Opened   table.Time
 	OpenedAt Row // no row, if the time is only its first event
 	Reason   string

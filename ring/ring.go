@@ -21,10 +21,11 @@ const Smallest = 3
 
 // Options steer Find. The zero value is the default.
 type Options struct {
-	Method  method.Method // groups the linked accounts; nil is the tree cut
-	Known   []string      // confirmed bad accounts
-	Seed    uint64
-	ByMoney bool // rank the rings by money at risk, not by score
+	Method   method.Method // groups the linked accounts; nil is the tree cut
+	Known    []string      // confirmed bad accounts
+	Seed     uint64
+	ByMoney  bool      // rank the rings by money at risk, not by score
+	Previous *Previous // nil, or the run whose ids the rings are to keep
 }
 
 // Find groups, ranks and explains, by the clues that e was built with.
@@ -63,6 +64,7 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 			q.Warnings = append(q.Warnings, "no ring has an amount, so they are ranked by score; give --amount to rank by money")
 		}
 	}
+	q.follow(e, options.Previous)
 	q.Leads = j.findLeads(q.Rings, ringOf, candidates[listed:])
 	q.assessEvidence(e)
 	return q, ctx.Err()

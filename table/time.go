@@ -93,6 +93,9 @@ func (b *Batch) Times(column int) (times Times, err error) {
 	return times, err
 }
 
+// IsMissing reports whether a row has no time.
+func (t Times) IsMissing(row int) bool { return t.typed.At(row) == NoTime }
+
 // Times joins the batches of a column.
 func (t *Table) Times(parts []Times) ([]Time, Clock, error) {
 	var all Times

@@ -66,7 +66,7 @@ Exit status: 0 done, 1 bad input or failure, 2 bad usage.`,
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(findCommand(), inspectCommand(), explainCommand(), backtestCommand(), exportCommand(),
-		detectCommand(), graphCommand(), embedCommand(), trainCommand(), anomaliesCommand(), scoreCommand(), compareCommand(), methodsCommand(), generateCommand())
+		detectCommand(), graphCommand(), embedCommand(), trainCommand(), anomaliesCommand(), evolveCommand(), scoreCommand(), compareCommand(), methodsCommand(), generateCommand())
 	for _, command := range root.Commands() {
 		command.Flags().SortFlags = false
 	}

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,16 +18,18 @@ import (
 	"github.com/ringfinder/ringfinder/internal/words"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method"
+	"github.com/ringfinder/ringfinder/ring"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 type findFlags struct {
 	tableFlags
-	out, known, method string
-	methodOptions      methodFlags
-	only, skip         []string
-	order              string
-	top                int
-	rawCSV             bool
+	out, known, method    string
+	methodOptions         methodFlags
+	only, skip            []string
+	order, asOf, previous string
+	top                   int
+	rawCSV                bool
 }
 
 func findCommand() *cobra.Command {
@@ -51,12 +51,15 @@ A score says how unusual a ring is in this data. It is not a probability of frau
   ringfinder find export.xlsx#Signups export.xlsx#Orders 'logins/*.jsonl.zst' --out run
   ringfinder find postgres://analyst@db/shop --query 'SELECT * FROM logins' --out run
   ringfinder find --config ringfinder.yaml --known chargebacks.csv --out run
+  ringfinder find --config ringfinder.yaml --previous run --out run
   ringfinder find transfers.csv --only cycles,mules --order money --out run`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.out, "out", "", "run `folder` to write: new, empty, or an earlier run to replace")
 	f.tableFlags.add(flags)
 	flags.StringVar(&f.known, "known", "", "`file` of confirmed bad accounts; they lift the rings and leads near them")
+	flags.StringVar(&f.previous, "previous", "", "earlier run `folder`, which may be --out: rings keep its ids, and changes raise alerts")
+	flags.StringVar(&f.asOf, "as-of", "", "leave out the rows that are later than this `time`")
 	flags.StringSliceVar(&f.only, "only", nil, "use only these `clues`: "+link.AllClues().String())
 	flags.StringSliceVar(&f.skip, "skip", nil, "leave out these `clues`")
 	flags.StringVar(&f.order, "order", "", "rank the rings by `score` (the default) or by money at risk: money")
@@ -73,11 +76,7 @@ func (f *findFlags) run(j *job, paths []string) error {
 		return err
 	}
 	j.lap(&j.summary.Seconds.Read)
-	// The heap is a few large arrays without pointers, so collecting often is nearly
-	// free, and reusing their memory is cheaper than faulting in more.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
-	}
+	collectOften()
 	found, err := ringfinder.Find(j.ctx, options)
 	if err != nil {
 		return err
@@ -97,7 +96,7 @@ func (f *findFlags) run(j *job, paths []string) error {
 	j.warnGuarded(guarded)
 	j.summary.Options["tables"] = found.Survey.Tables
 	maps.Copy(j.summary.Counts, map[string]int{"rows": found.Survey.Rows, "accounts": found.Survey.Accounts, "links": len(found.Evidence.Links),
-		"rings": len(found.Rings), "strong": found.Strong(), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded})
+		"rings": len(found.Rings), "strong": found.Strong(), "members": found.Members(), "leads": len(found.Leads), "known": len(found.Known), "guarded_cells": guarded, "alerts": len(found.Alerts)})
 	for _, limit := range found.Caps {
 		j.say("Cut short: %s.", limit.Text)
 	}
@@ -119,7 +118,11 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 		return options, err
 	}
 	config.Known = cmp.Or(f.known, config.Known)
-	options.Tables, options.Seed = config.Tables, j.seed
+	options.Tables, options.Seed, options.AsOf, options.Previous = config.Tables, j.seed, f.asOf, f.previous
+	if _, err := table.NoClock.Parse(f.asOf); err != nil && f.asOf != "" {
+		return options, usagef("--as-of: %w", err)
+	}
+	j.summary.Options["as_of"], j.summary.Options["previous"] = f.asOf, f.previous
 	if options.Method, err = f.chooseMethod(j, config); err != nil {
 		return options, err
 	}
@@ -131,8 +134,13 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 		return options, usagef("the order must be score or money, not %q", order)
 	}
 	j.summary.Options["only"], j.summary.Options["order"] = options.Only, order
-	if err := cmp.Or(store.CheckTarget(f.out), j.protect(append(inputPaths(config), f.config), runFiles(f.out)...)); err != nil {
+	if err := cmp.Or(store.RunFolder.CheckTarget(f.out), j.protect(append(inputPaths(config), f.config), runFiles(f.out)...)); err != nil {
 		return options, err
+	} else if err := j.protect(runFiles(f.previous)); err != nil && f.previous != "" && !sameFile(f.previous, f.out) {
+		return options, err
+	}
+	if earlier, err := store.ReadManifest(f.out); err == nil && earlier.Counts.Runs > 1 && f.previous == "" {
+		return options, usagef("%s holds the history of %d runs, which this would lose; add --previous %[1]s, or choose another --out", f.out, earlier.Counts.Runs)
 	}
 	if config.Known != "" {
 		if options.Known, err = event.ReadAccounts(j.ctx, config.Known, f.options.ForLists()); err != nil {
@@ -245,6 +253,14 @@ func (f *findFlags) printQueue(j *job, found *ringfinder.Findings, byMoney bool)
 		}
 		printTable(j.out, header, rows)
 		fmt.Fprintln(j.out)
+	}
+	if f.previous != "" {
+		statuses := map[string]int{}
+		for _, r := range found.Rings {
+			statuses[r.Status]++
+		}
+		printLine(j.out, "Since the previous run: %s new, %s grown, %s merged, %s unchanged, %s no longer listed; %s.", words.Number(statuses[ring.New]), words.Number(statuses[ring.Grown]),
+			words.Number(statuses[ring.Merged]), words.Number(statuses[ring.Unchanged]), words.Number(found.Gone), words.Count(len(found.Alerts), "alert"))
 	}
 	printLine(j.out, "%s (%s strong) with %s, and %s, among %s. Open %s", words.Count(len(found.Rings), "ring"), words.Number(found.Strong()), words.Count(found.Members(), "member"),
 		words.Count(len(found.Leads), "lead"), words.Count(found.Survey.Accounts, "account"), filepath.Join(f.out, store.ReportFile))

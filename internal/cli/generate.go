@@ -30,7 +30,7 @@ type dataKind struct {
 type choice struct{ usual, instead []string }
 
 func generateCommand() *cobra.Command {
-	kinds := []dataKind{ringsKind(), lfrKind(), attributedKind(), sbmKind(), agmKind()}
+	kinds := []dataKind{ringsKind(), lfrKind(), attributedKind(), sbmKind(), agmKind(), multimodeKind()}
 	var names []string
 	command := &cobra.Command{
 		Use:                "generate KIND --out FOLDER",
@@ -141,7 +141,9 @@ func asTyped(flag *pflag.Flag) string {
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		text = strings.Join(list.GetSlice(), ",")
 	}
-	if text == "" {
+	if flag.Value.Type() == "bool" {
+		return " --" + flag.Name + "=" + text
+	} else if text == "" {
 		return ""
 	} else if !plainWord.MatchString(text) {
 		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

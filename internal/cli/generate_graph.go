@@ -147,3 +147,44 @@ func figureText(x float64) string {
 	}
 	return strconv.FormatFloat(x, 'g', 4, 64)
 }
+
+func multimodeKind() dataKind {
+	o := generate.DefaultMultimode()
+	command := &cobra.Command{
+		Use:   "multimode --out FOLDER",
+		Short: "Accounts, devices and merchants over time, in groups that change",
+		Long: `Three modes, each in groups. Two nodes of different modes are linked with the
+probability of their groups. At each step some nodes move to another group, and
+the probabilities drift. It writes a file for each relation, and truth.csv.`,
+		Example: `  ringfinder generate multimode --noise 0.3 --out data
+  ringfinder evolve data/edges.*.csv --every 1 -k 2,3,4 --out history`,
+	}
+	flags := command.Flags()
+	flags.Var(numberList[int]{&o.Sizes}, "sizes", "how many accounts, devices and merchants")
+	flags.Var(numberList[int]{&o.Groups}, "groups", "how many groups of each")
+	flags.IntVar(&o.Snapshots, "snapshots", o.Snapshots, "how many snapshots")
+	flags.Var(numberList[float64]{&o.Moving}, "moving", "share of a mode that changes group in a step: one, or the least and the most")
+	flags.Float64Var(&o.Drift, "drift", o.Drift, "deviation of a probability's step")
+	flags.Float64Var(&o.Noise, "noise", o.Noise, "share of all pairs that are unlinked, and then share that are linked, at random")
+	flags.Float64Var(&o.MeanDegree, "mean-degree", o.MeanDegree, "scale all probabilities to give this; 0 leaves them, which links about half of all pairs")
+	flags.BoolVar(&o.Paired, "paired", o.Paired, "start each group with one partner in each other mode, not with random probabilities")
+	files := []string{"truth.csv"}
+	for _, pair := range generate.ModePairs {
+		files = append(files, generate.RelationFile(pair))
+	}
+	return dataKind{
+		command: command,
+		files:   files,
+		validate: func(seed uint64) error {
+			o.Seed = seed
+			return o.Validate()
+		},
+		make: func(j *job) ([]generate.File, error) {
+			made, err := o.Generate(j.ctx)
+			if err != nil {
+				return nil, err
+			}
+			return made.Files(), nil
+		},
+	}
+}

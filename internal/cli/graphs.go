@@ -67,7 +67,7 @@ func (f *graphFlags) readNetwork(j *job, paths ...string) (n *graphio.Network, _
 	if f.paths != nil {
 		j.summary.Options["views"] = slices.Concat(f.paths, shown[len(paths):])
 	}
-	views, err := f.readFeatures(j)
+	views, err := f.readFeatures(j, f.features...)
 	for i := 0; i < len(views) && err == nil; i++ {
 		if views[i].Nodes.Len() == 0 {
 			return nil, nil, fmt.Errorf("%s has no rows of features", shown[len(paths)+i])
@@ -111,9 +111,9 @@ func (f *graphFlags) readGraphs(j *job, args []string) (*graphio.Network, error)
 	return graphio.Join(j.ctx, graphs...)
 }
 
-func (f *graphFlags) readFeatures(j *job) (views []*feature.Table, err error) {
+func (f *graphFlags) readFeatures(j *job, paths ...string) (views []*feature.Table, err error) {
 	unseen := slices.Clone(f.categorical)
-	for _, path := range f.features {
+	for _, path := range paths {
 		view, err := graphio.ReadFeatures(j.ctx, path, graphio.FeatureOptions{Options: f.ForLists(), Categorical: f.categorical})
 		if err != nil {
 			return nil, err

@@ -53,7 +53,7 @@ func (f *inspectFlags) inspectGraph(j *job, path string) (err error) {
 	}
 	var views []*feature.Table
 	if path == "" {
-		views, err = g.readFeatures(j)
+		views, err = g.readFeatures(j, g.features...)
 	} else {
 		var n *graphio.Network
 		if n, views, err = g.readNetwork(j, path); err == nil {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -97,6 +99,14 @@ func (j *job) run(command *cobra.Command, args []string, run func(*job, []string
 		}
 	}
 	return atomicfile.Write(j.summaryPath, func(w io.Writer) error { return writeJSON(w, j.summary) })
+}
+
+// collectOften suits a heap of a few large arrays without pointers: collecting is then
+// nearly free, and reusing their memory is cheaper than faulting in more.
+func collectOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
 }
 
 // lap adds the time since the last lap to one of the summary's clocks.

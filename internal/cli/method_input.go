@@ -85,7 +85,7 @@ func (f *inputFlags) suits(m method.Method, run *runFlags, haveGraph bool) error
 		return !haveGraph || spec.Takes(method.Views)
 	})
 	fixed := slices.DeleteFunc(slices.Sorted(maps.Keys(run.options)), method.IsForReading)
-	switch {
+	switch unmet := checkNeeds(spec, f.k > 0, f.graph.features != nil); {
 	case f.model == nil && slices.Contains(spec.Needs, method.Saved):
 		return usagef("%s needs --model, a file that 'ringfinder train' writes", spec.Name)
 	case f.model != nil && len(fixed) > 0:
@@ -94,12 +94,8 @@ func (f *inputFlags) suits(m method.Method, run *runFlags, haveGraph bool) error
 		return usagef("a saved model learns nothing more, so leave out --labels")
 	case f.model == nil && (f.labels != "") != spec.Takes(method.Labels):
 		return usagef("--labels goes with a method that needs them, such as lpa-seeded, and %s %s", spec.Name, map[bool]string{true: "is one", false: "is not"}[f.labels == ""])
-	case f.k > 0 && !spec.Takes(method.K):
-		return usagef("%s finds the number of communities itself; leave out -k, or see 'ringfinder methods'", spec.Name)
-	case f.k == 0 && slices.Contains(spec.Needs, method.K):
-		return usagef("%s must be told the number of communities; give -k", spec.Name)
-	case f.graph.features == nil && slices.Contains(spec.Needs, method.Features):
-		return usagef("%s needs --features", spec.Name)
+	case unmet != nil:
+		return unmet
 	case f.modelPath+run.saveModel != "" && !spec.Takes(method.Saved):
 		return usagef("%s has no model to save or apply; see 'ringfinder methods'", spec.Name)
 	case f.modelPath+run.saveModel != "" && spec.Takes(method.Features) && f.graph.features == nil:
@@ -108,6 +104,18 @@ func (f *inputFlags) suits(m method.Method, run *runFlags, haveGraph bool) error
 		return usagef("the model has its own scale, so leave out --%s", unheeded[0])
 	case len(unheeded) > 0 && f.graph.features != nil:
 		return usagef("%s makes no such graph of the features here, so leave out --%s", spec.Name, unheeded[0])
+	}
+	return nil
+}
+
+func checkNeeds(spec method.Spec, haveK, haveFeatures bool) error {
+	switch {
+	case haveK && !spec.Takes(method.K):
+		return usagef("%s finds the number of communities itself; leave out -k, or see 'ringfinder methods'", spec.Name)
+	case !haveK && slices.Contains(spec.Needs, method.K):
+		return usagef("%s must be told the number of communities; give -k", spec.Name)
+	case !haveFeatures && slices.Contains(spec.Needs, method.Features):
+		return usagef("%s needs --features", spec.Name)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/method/anomaly"
+	"github.com/ringfinder/ringfinder/method/evolution"
 )
 
 func methodsCommand() *cobra.Command {
@@ -62,8 +63,8 @@ func entryOf(m method.Method) methodEntry {
 
 // otherMethods are those that detect does not run.
 func otherMethods() (entries []methodEntry) {
-	for _, spec := range anomaly.Specs() {
-		if spec.Gives == method.Ranks {
+	for _, spec := range append(anomaly.Specs(), evolution.Specs()...) {
+		if spec.Gives != method.Cover {
 			entries = append(entries, methodEntry{Spec: spec})
 		}
 	}

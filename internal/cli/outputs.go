@@ -171,8 +171,10 @@ func checkFolder(path string) error {
 	return nil
 }
 
-func runFiles(dir string) (paths []string) {
-	for _, name := range store.Files {
+func runFiles(dir string) []string { return filesIn(dir, store.Files) }
+
+func filesIn(dir string, names []string) (paths []string) {
+	for _, name := range names {
 		paths = append(paths, filepath.Join(dir, name))
 	}
 	return paths

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -15,6 +16,16 @@ import (
 // Step is one step of a three-term recurrence: c = Scale·A·b + Shift·b + Keep·c. If Keep is 0, c is not read.
 type Step struct{ Scale, Shift, Keep float32 }
 
+// Finish takes the step, given the product A·b.
+func (s Step) Finish(c, b, product *Dense) {
+	if s.Keep == 0 {
+		clear(c.Data)
+	}
+	kernel.Scale(c.Data, s.Keep)
+	kernel.Axpy(c.Data, s.Scale, product.Data)
+	kernel.Axpy(c.Data, s.Shift, b.Data)
+}
+
 // Operator is a symmetric matrix A, known only by what it does to columns.
 type Operator func(ctx context.Context, c, b *Dense, s Step)
 
@@ -25,6 +36,7 @@ type Eigenproblem struct {
 	Floor     float64 // no eigenvalue is lower; the nearer it is to the least, the quicker
 	Tolerance float64 // about the greatest sine of the angle by which a vector may leave the true ones' span
 	Start     *Dense  // nil, or guesses at some of the vectors
+	Products  int     // the most to take; 0 is 4,000
 	Seed      uint64
 }
 
@@ -64,7 +76,7 @@ func (p Eigenproblem) Solve(ctx context.Context) (*Eigenpairs, error) {
 		}
 		excess := b.excess()
 		stalled := excess > 0.9*before && math.Sqrt(slices.Max(b.residuals)) < 20*roundoff*b.norm() // only rounding is left
-		if before = excess; excess <= 1 || stalled || products >= mostProducts {
+		if before = excess; excess <= 1 || stalled || products >= cmp.Or(p.Products, mostProducts) {
 			return &Eigenpairs{b.values[:p.Count], b.x.FirstCols(p.Count), excess <= 1 || stalled}, nil
 		}
 		work.Report(ctx, "finding eigenvectors", int64(products), 0)
@@ -78,15 +90,15 @@ func (p Eigenproblem) solveDirectly(ctx context.Context) (*Eigenpairs, error) {
 		identity.Row(i)[i] = 1
 	}
 	p.Apply(ctx, a, identity, Step{Scale: 1})
-	values, vectors, err := eigenOf(ctx, a)
+	values, vectors, err := Eigen(ctx, a)
 	if err != nil {
 		return nil, err
 	}
 	return &Eigenpairs{values[:p.Count], vectors.FirstCols(p.Count), true}, nil
 }
 
-// eigenOf solves a small symmetric matrix in 64 bits.
-func eigenOf(ctx context.Context, a *Dense) (values []float64, vectors *Dense, err error) {
+// Eigen solves a small symmetric matrix in 64 bits. The greatest value is first, and the vectors are columns.
+func Eigen(ctx context.Context, a *Dense) (values []float64, vectors *Dense, err error) {
 	n, total := a.Rows, 0.0
 	symmetric := mat.NewSymDense(n, nil)
 	for i := range n {
@@ -129,7 +141,7 @@ func (b *block) project(ctx context.Context) (err error) {
 	}
 	b.Apply(ctx, b.y, b.x, Step{Scale: 1})
 	var turn *Dense
-	if b.values, turn, err = eigenOf(ctx, Inner(ctx, b.x, b.y)); err != nil {
+	if b.values, turn, err = Eigen(ctx, Inner(ctx, b.x, b.y)); err != nil {
 		return err
 	}
 	b.x.Times(ctx, b.z, turn)

@@ -3,8 +3,6 @@ package linalg
 import (
 	"context"
 	"math"
-
-	"github.com/ringfinder/ringfinder/internal/kernel"
 )
 
 // Factors are the leading part of a matrix's singular value decomposition: Left·diag(Values)·Rightᵀ.
@@ -28,12 +26,7 @@ func SVD(ctx context.Context, a Matrix, count int, tolerance float64, seed uint6
 		}
 		tall.Times(ctx, long, b)
 		wide.Times(ctx, short, long)
-		if s.Keep == 0 {
-			clear(c.Data)
-		}
-		kernel.Scale(c.Data, s.Keep)
-		kernel.Axpy(c.Data, s.Scale, short.Data)
-		kernel.Axpy(c.Data, s.Shift, b.Data)
+		s.Finish(c, b, short)
 	}}.Solve(ctx)
 	if err != nil {
 		return nil, err

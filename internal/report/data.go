@@ -27,6 +27,7 @@ type overview struct {
 	Inputs     []input            `json:"inputs"`
 	Fields     []link.FieldSurvey `json:"fields"`
 	Queue      []entry            `json:"queue"`
+	Alerts     []alert            `json:"alerts"`
 	Leads      []lead             `json:"leads"`
 }
 
@@ -48,6 +49,14 @@ type entry struct {
 	Reason string  `json:"reason"`
 	Known  int     `json:"known"`
 	Money  []money `json:"money"`
+	Status string  `json:"status"`
+}
+
+type alert struct {
+	Ring   string `json:"ring"`
+	Rank   int    `json:"rank"`
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
 }
 
 type money struct {
@@ -68,7 +77,7 @@ type lead struct {
 
 func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring.Ring) overview {
 	o := overview{Program: m.Program, Counts: m.Counts, Accounts: m.Accounts, Rows: m.Rows, Clock: m.Clock,
-		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Inputs: []input{}, Queue: []entry{}, Leads: []lead{},
+		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Inputs: []input{}, Queue: []entry{}, Leads: []lead{}, Alerts: []alert{},
 		Caps: m.Caps, Only: m.Options.Only, ByMoney: m.Options.ByMoney}
 	for _, t := range m.Tables {
 		in := input{Name: t.Name, Rows: t.Rows, Guessed: t.Guessed, Unused: t.Unused}
@@ -84,7 +93,12 @@ func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring
 		for _, m := range r.Money {
 			sums = append(sums, money{m.Currency, m.AtRisk, m.Spent, m.Out, m.Inside, m.In})
 		}
-		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, r.Grade, len(r.Members), r.Kind, r.Reason, r.Known, sums})
+		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, r.Grade, len(r.Members), r.Kind, r.Reason, r.Known, sums, r.Status})
+	}
+	for _, a := range q.Alerts {
+		if a.Rank <= len(rings) {
+			o.Alerts = append(o.Alerts, alert{rings[a.Rank-1].ID, a.Rank, a.Kind, a.Reason})
+		}
 	}
 	for i, l := range head(q.Leads, mostLeads) {
 		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), q.LeadReason(e, l), l.Ring})

@@ -12,28 +12,36 @@ import (
 // detail is one ring's page. It holds its long lists as rows without keys, which
 // halves the file, and counts what they held before they were cut.
 type detail struct {
-	Leading     string     `json:"leading"` // the drawing that carries the ring
-	Honest      string     `json:"honest"`
-	Weakest     []any      `json:"weakest"`
-	Findings    []string   `json:"findings,omitempty"`
-	Clues       link.Clues `json:"clues,omitempty"`
-	Members     [][]any    `json:"members"`
-	Values      [][]any    `json:"values,omitempty"`
-	Payments    [][]any    `json:"payments,omitempty"`
-	Parties     [][]any    `json:"parties,omitempty"`
-	Trail       [][]any    `json:"trail,omitempty"`
-	Victims     [][]any    `json:"victims,omitempty"`
-	Waves       [][]any    `json:"waves,omitempty"`
-	Alike       [][]any    `json:"alike,omitempty"`
-	Totals      [5]int     `json:"totals"`      // of values, payments, trail, victims and waves
-	VictimCount int        `json:"victimCount"` // accounts, not rows
+	Leading     string          `json:"leading"` // the drawing that carries the ring
+	Honest      string          `json:"honest"`
+	Weakest     []any           `json:"weakest"`
+	Findings    []string        `json:"findings,omitempty"`
+	Clues       link.Clues      `json:"clues,omitempty"`
+	Members     [][]any         `json:"members"`
+	Values      [][]any         `json:"values,omitempty"`
+	Payments    [][]any         `json:"payments,omitempty"`
+	Parties     [][]any         `json:"parties,omitempty"`
+	Trail       [][]any         `json:"trail,omitempty"`
+	Victims     [][]any         `json:"victims,omitempty"`
+	Waves       [][]any         `json:"waves,omitempty"`
+	Alike       [][]any         `json:"alike,omitempty"`
+	Past        []ring.Sighting `json:"past,omitempty"`
+	Joined      []int           `json:"joined,omitempty"` // members, in a ring that was listed before
+	Totals      [5]int          `json:"totals"`           // of values, payments, trail, victims and waves
+	VictimCount int             `json:"victimCount"`      // accounts, not rows
 }
 
 func newDetail(r *ring.Ring) detail {
 	d := detail{Leading: leadingDrawing(pattern.Kind(r.Kind)), Honest: r.Honest, Weakest: []any{r.DescribeWeakest(), r.Weakest.Strength},
 		Findings: r.Findings, Clues: r.Clues, VictimCount: r.VictimCount(),
 		Totals: [...]int{len(r.Values), len(r.Payments), len(r.Trail), len(r.Victims), len(r.Waves)}}
-	for _, m := range head(r.Members, mostMembers) {
+	if len(r.Past) > 1 || r.Change != "" {
+		d.Past = r.Past
+	}
+	for i, m := range head(r.Members, mostMembers) {
+		if m.Joined && len(r.Past) > 1 {
+			d.Joined = append(d.Joined, i)
+		}
 		d.Members = append(d.Members, []any{m.Label, m.Role, m.Known, moment(m.Opened), m.Strength, m.Reason, spread(m.Activity), len(m.Activity)})
 	}
 	for _, p := range r.Payments {

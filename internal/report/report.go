@@ -45,7 +45,7 @@ var (
 )
 
 // scriptOrder is the order in which the page's files run: queue starts the page, so it is last.
-var scriptOrder = []string{"dom", "plot", "network", "timeline", "flows", "layers", "loop", "trail", "waves", "ring", "input", "queue"}
+var scriptOrder = []string{"dom", "plot", "network", "timeline", "flows", "layers", "loop", "trail", "waves", "history", "ring", "input", "queue"}
 
 func joinScripts() (string, error) {
 	script := `"use strict";`

@@ -20,3 +20,13 @@ func Place(set []int32, number int32) int32 {
 	at, _ := slices.BinarySearch(set, number)
 	return int32(at)
 }
+
+// Median leaves the values as they are. That of none is 0.
+func Median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	values = slices.Clone(values)
+	slices.Sort(values)
+	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
+}

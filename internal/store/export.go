@@ -17,7 +17,7 @@ import (
 )
 
 // TableFiles lists the tables of a run, in the order in which people read them.
-var TableFiles = []string{RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile}
+var TableFiles = []string{RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile, AlertsFile}
 
 // Table is one of a run's tables, read back.
 type Table struct {
@@ -34,8 +34,8 @@ func (r *Run) Table(ctx context.Context, file string) (*Table, error) {
 		t.Columns, t.kinds[column.Name] = append(t.Columns, column.Name), column.Kind()
 	}
 	path := filepath.Join(r.Dir, file)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && file == VictimsFile && r.Manifest.Counts.Victims == 0 {
-		return t, nil // format 1 does not require it
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && (file == VictimsFile && r.Manifest.Counts.Victims == 0 || file == AlertsFile && r.Manifest.Counts.Runs == 0) {
+		return t, nil // format 1 does not require these
 	}
 	stored, err := table.Open(ctx, path, table.Options{})
 	if err != nil {

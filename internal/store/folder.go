@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ringfinder/ringfinder/internal/work"
+	"github.com/ringfinder/ringfinder/table"
 )
 
 // A run is written into a staging folder inside the run folder. Renaming that to
@@ -32,8 +34,32 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// CheckTarget reports whether a run may be written to dir: it must be new, empty or a run.
-func CheckTarget(dir string) error {
+// SheetFile is a table as CSV. It adds the cells that it guards to the count.
+func SheetFile(ctx context.Context, name string, sheet table.Sheet, guarded *atomic.Int64) File {
+	return File{name, func(w io.Writer) error {
+		n, err := sheet.Write(ctx, w, "csv")
+		guarded.Add(int64(n))
+		return err
+	}}
+}
+
+// Kind is a kind of folder, known by its manifest.
+type Kind struct {
+	name  string
+	check func(dir string) error // errNotRun if dir is not of this kind
+}
+
+// The kinds of folder.
+var (
+	RunFolder = Kind{"a ringfinder run", func(dir string) error {
+		_, err := ReadManifest(dir)
+		return err
+	}}
+	EvolutionFolder = Kind{"a result of evolve", checkEvolution}
+)
+
+// CheckTarget reports whether dir may be written to: it must be new, empty or of this kind.
+func (k Kind) CheckTarget(dir string) error {
 	if dir == "" {
 		return errors.New("the run folder has no name")
 	}
@@ -50,9 +76,9 @@ func CheckTarget(dir string) error {
 		if name := entry.Name(); strings.HasPrefix(name, stagingPrefix) || name == ".DS_Store" {
 			continue
 		}
-		_, err := readManifest(dir)
+		err := k.check(dir)
 		if errors.Is(err, errNotRun) {
-			return fmt.Errorf("%s holds other files and is not a ringfinder run, so it is left alone; choose a new or empty folder for --out", dir)
+			return fmt.Errorf("%s holds other files and is not %s, so it is left alone; choose a new or empty folder for --out", dir, k.name)
 		}
 		return err
 	}
@@ -61,8 +87,8 @@ func CheckTarget(dir string) error {
 
 // Replace writes the files into dir, side by side. If it fails, an earlier run
 // there is as it was. The last file is written after the others are complete.
-func Replace(ctx context.Context, dir string, files ...File) (err error) {
-	if err := CheckTarget(dir); err != nil {
+func (k Kind) Replace(ctx context.Context, dir string, files ...File) (err error) {
+	if err := k.CheckTarget(dir); err != nil {
 		return err
 	}
 	_, missing := os.Stat(dir)

@@ -23,19 +23,19 @@ func content(path ...string) string { return string(testkit.Must(os.ReadFile(fil
 
 func TestReplaceKeepsWhatItMust(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "run")
-	testkit.Fails(t, Replace(t.Context(), dir, files("broken")...), "disk full")
+	testkit.Fails(t, RunFolder.Replace(t.Context(), dir, files("broken")...), "disk full")
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("a failed first run left its folder")
 	}
-	if err := Replace(t.Context(), dir, files("first")...); err != nil {
+	if err := RunFolder.Replace(t.Context(), dir, files("first")...); err != nil {
 		t.Fatal(err)
 	}
 	os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("mine"), 0o666)
-	testkit.Fails(t, Replace(t.Context(), dir, files("broken")...), "disk full")
+	testkit.Fails(t, RunFolder.Replace(t.Context(), dir, files("broken")...), "disk full")
 	if content(dir, RingsFile) != "first" {
 		t.Error("a failed run damaged the earlier one")
 	}
-	if err := Replace(t.Context(), dir, files("second")...); err != nil || content(dir, RingsFile) != "second" ||
+	if err := RunFolder.Replace(t.Context(), dir, files("second")...); err != nil || content(dir, RingsFile) != "second" ||
 		content(dir, "notes.txt") != "mine" || len(testkit.Must(os.ReadDir(dir))) != 3 {
 		t.Errorf("the second run is not there, or not alone with the notes: %v", err)
 	}
@@ -46,19 +46,19 @@ func TestOtherFoldersAreLeftAlone(t *testing.T) {
 		RingsFile: "my own", ManifestFile: `{"format": "another tool's"}`,
 	} {
 		path := testkit.File(t, name, text)
-		testkit.Fails(t, Replace(t.Context(), filepath.Dir(path), files("new")...), "not a ringfinder run")
-		if testkit.Fails(t, Replace(t.Context(), path, files("new")...), "cannot be a run folder"); content(path) != text {
+		testkit.Fails(t, RunFolder.Replace(t.Context(), filepath.Dir(path), files("new")...), "not a ringfinder run")
+		if testkit.Fails(t, RunFolder.Replace(t.Context(), path, files("new")...), "cannot be a run folder"); content(path) != text {
 			t.Errorf("%s was changed", name)
 		}
 	}
 	newer := testkit.File(t, ManifestFile, `{"format": "ringfinder run", "format_version": 99}`)
-	testkit.Fails(t, CheckTarget(filepath.Dir(newer)), "newer ringfinder")
+	testkit.Fails(t, RunFolder.CheckTarget(filepath.Dir(newer)), "newer ringfinder")
 }
 
 func TestAMoveCutShortIsFinished(t *testing.T) {
 	dir := t.TempDir()
-	if err := errors.Join(Replace(t.Context(), dir, files("old")...), os.Mkdir(filepath.Join(dir, readyName), 0o777),
-		os.WriteFile(filepath.Join(dir, readyName, RingsFile), []byte("new"), 0o666), CheckTarget(dir)); err != nil || content(dir, RingsFile) != "new" {
+	if err := errors.Join(RunFolder.Replace(t.Context(), dir, files("old")...), os.Mkdir(filepath.Join(dir, readyName), 0o777),
+		os.WriteFile(filepath.Join(dir, readyName, RingsFile), []byte("new"), 0o666), RunFolder.CheckTarget(dir)); err != nil || content(dir, RingsFile) != "new" {
 		t.Errorf("the run is still %q: %v", content(dir, RingsFile), err)
 	}
 }

@@ -21,12 +21,14 @@ const (
 	VictimsFile  = "victims.csv"
 	LeadsFile    = "leads.csv"
 	EvidenceFile = "evidence.csv"
+	AlertsFile   = "alerts.csv"
+	HistoryFile  = "history.json"
 	ReportFile   = "report.html"
 	IndexFile    = "index.bin"
 )
 
 // Files lists the files of a run.
-var Files = []string{ManifestFile, RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile, ReportFile, IndexFile}
+var Files = []string{ManifestFile, RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile, AlertsFile, HistoryFile, ReportFile, IndexFile}
 
 const (
 	formatName = "ringfinder run"
@@ -52,6 +54,7 @@ type Options struct {
 	MethodOptions map[string]any `json:"method_options,omitempty"`
 	Only          link.Clues     `json:"only,omitempty"`
 	ByMoney       bool           `json:"by_money,omitempty"`
+	AsOf          string         `json:"as_of,omitempty"`
 	Seed          uint64         `json:"seed"`
 	Known         *List          `json:"known,omitempty"`
 	Allow         *List          `json:"allow,omitempty"`
@@ -73,20 +76,28 @@ type Counts struct {
 	Victims      int `json:"victims"` // rows of victims.csv
 	Leads        int `json:"leads"`
 	Known        int `json:"known"`
+	Runs         int `json:"runs"` // this one and those before it
+	Alerts       int `json:"alerts"`
+	Gone         int `json:"gone"`
 	GuardedCells int `json:"guarded_cells"`
 }
 
 // Write writes the manifest in the current format.
 func (m Manifest) Write(w io.Writer) error {
 	m.Format, m.FormatVersion = formatName, FormatVersion
+	return writeIndented(w, m)
+}
+
+func writeIndented(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(m)
+	return encoder.Encode(value)
 }
 
 var errNotRun = errors.New("is not a ringfinder run")
 
-func readManifest(dir string) (*Manifest, error) {
+// ReadManifest reads run.json.
+func ReadManifest(dir string) (*Manifest, error) {
 	text, err := os.ReadFile(filepath.Join(dir, ManifestFile))
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, err

@@ -18,7 +18,7 @@ type Run struct {
 // Open reads a run's manifest and index.
 func Open(dir string) (*Run, error) {
 	_ = finishMove(dir) // dir may be no folder at all; the manifest's error says so better
-	manifest, err := readManifest(dir)
+	manifest, err := ReadManifest(dir)
 	if err != nil {
 		return nil, err
 	}

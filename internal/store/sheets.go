@@ -18,6 +18,7 @@ func Sheets(e *link.Evidence, q *ring.Queue) map[string]table.Sheet {
 		VictimsFile:  victimsSheet(e.Clock, q.Rings),
 		LeadsFile:    leadsSheet(e, q),
 		EvidenceFile: evidenceSheet(e.Clock, q.Rings),
+		AlertsFile:   alertsSheet(q),
 	}
 }
 
@@ -63,6 +64,10 @@ func ringsSheet(clock table.Clock, rings []ring.Ring) table.Sheet {
 			}
 			return strings.Join(attributes, "; ")
 		}),
+		table.Text("status", func(r int) string { return rings[r].Status }),
+		table.Int("joined", func(r int) int { return rings[r].Joined }),
+		table.Int("left", func(r int) int { return rings[r].Left }),
+		table.Text("change", func(r int) string { return rings[r].Change }),
 	}}
 }
 
@@ -92,6 +97,7 @@ func membersSheet(clock table.Clock, rings []ring.Ring) table.Sheet {
 		}),
 		table.Float("strength", func(i int) float64 { return blankIfZero(rows[i].Strength) }),
 		table.Text("reason", func(i int) string { return rows[i].Reason }),
+		table.Text("joined", func(i int) string { return strconv.FormatBool(rows[i].Joined) }),
 	}}
 }
 

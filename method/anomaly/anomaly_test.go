@@ -42,7 +42,7 @@ func TestTwoTriangles(t *testing.T) {
 	for i, got := range []float64{c.Inside, c.Boundary, c.Quality, -c.Score, c.Sameness, c.Breadth, normality, c.Density, c.Conductance} {
 		near(t, fmt.Sprint("figure ", i), got, []float64{2.286885, 0.052743, 0.319163, 0.319163, 0.937973, 0.427793, 0.329953, 1, 1.0 / 7}[i], 1e-6)
 	}
-	testkit.Contains(t, c.Reason(), "100% of pairs are linked, and 14% of their links lead outside", "x 0 to 0.2 (100% inside, 0% outside).")
+	testkit.Contains(t, c.Reason(), "100% of pairs are linked, and 14% of their links lead outside", "x from 0 to 0.2 (100% inside, 0% outside).")
 }
 
 func TestWithNoAttributesInsideIsTheTermOfModularity(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ringfinder/ringfinder/internal/sorted"
 	"github.com/ringfinder/ringfinder/internal/work"
 )
 
@@ -53,29 +54,21 @@ func fitTrend(points []sized, seed uint64) (t trend) {
 			}
 		}
 	}
-	t.slope, values = median(values), values[:0]
+	t.slope, values = sorted.Median(values), values[:0]
 	for _, p := range points {
 		values = append(values, p.value-t.slope*p.logSize)
 	}
-	t.level = median(values)
+	t.level = sorted.Median(values)
 	var mean float64
 	for i, x := range values {
 		values[i] = math.Abs(x - t.level)
 		mean += values[i] / float64(len(values))
 	}
 	// Where most communities are exactly usual, as triangles are in density, the median deviation is 0 and would make any other endlessly odd.
-	if t.deviation = 1.4826 * median(values); t.deviation < 1e-6 {
+	if t.deviation = 1.4826 * sorted.Median(values); t.deviation < 1e-6 {
 		t.deviation = max(1.2533*mean, 1e-6)
 	}
 	return t
-}
-
-// median sorts the values. That of none is 0.
-func median(values []float64) float64 {
-	if slices.Sort(values); len(values) == 0 {
-		return 0
-	}
-	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
 }
 
 // comparePeers sets each community's Usual.

@@ -62,10 +62,11 @@ func (c *Community) Reason() string {
 	return c.Summary() + " They agree most on " + words.List(traits) + "."
 }
 
-// String is as in "age 31 to 35 (92% inside, 9% outside)".
+// String is as in "age from 31 to 35 (92% inside, 9% outside)".
 func (t Trait) String() string {
+	text := t.Attribute + map[bool]string{true: " from ", false: " = "}[t.isRange] + t.Value + " (" + words.Percent(t.Inside) + " inside"
 	if math.IsNaN(t.Outside) {
-		return fmt.Sprintf("%s %s (%s inside)", t.Attribute, t.Value, words.Percent(t.Inside))
+		return text + ")"
 	}
-	return fmt.Sprintf("%s %s (%s inside, %s outside)", t.Attribute, t.Value, words.Percent(t.Inside), words.Percent(t.Outside))
+	return text + ", " + words.Percent(t.Outside) + " outside)"
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ringfinder/ringfinder/table"
 )
 
-// Of the weightiest mostTried attributes, those that have leastShareOfTop of the first one's weight may be named, up to mostTraits.
+// Flags are quick to judge; other attributes only if they are among the weightiest mostTried, with leastShareOfTop of the first one's weight.
 const mostTried, leastShareOfTop, mostTraits = 32, 0.05, 10
 
 // Trait is an attribute of a community's subspace, with the value that most sets its members apart.
@@ -23,33 +23,46 @@ type Trait struct {
 	Inside, Outside float64
 
 	attribute int32
+	isRange   bool
 }
 
-// traits needs the weights. After the weightiest attribute, it names only those that chance does not explain.
+// traits needs the weights. It names the attributes whose values chance does not explain, or failing those the weightiest.
 func (e *examiner) traits() (traits []Trait) {
 	e.eligible = slices.DeleteFunc(e.eligible, func(t int32) bool { return !e.agrees(t) })
 	slices.SortFunc(e.eligible, func(a, b int32) int { return cmp.Or(cmp.Compare(e.weight[b], e.weight[a]), cmp.Compare(a, b)) })
-	for _, t := range e.eligible[:min(mostTried, len(e.eligible))] {
-		if e.weight[t] < leastShareOfTop*e.weight[e.eligible[0]] || len(traits) == mostTraits {
-			break
-		}
-		a, stated := &e.list[t], e.sums[t].count
-		first, last, inside := e.tellingBins(t)
-		all := a.counts[first]
-		if a.isMeasure() {
-			all = a.below[last+1] - a.below[first]
-		}
-		others, odds := float64(int(all)-inside), 10*float64(len(e.list))
-		if !a.marks { // the value was picked too
-			odds *= float64(min(stated, len(a.counts)))
-		}
-		chance := (others + 1) / float64(a.stated-stated+2)
-		lacksTheRare := a.marks && first == 0 && chance > 0.5
-		if traits == nil || !lacksTheRare && metric.Surprise(inside, stated, chance) > math.Log(odds) {
-			traits = append(traits, Trait{a.name, e.weight[t], a.describe(first, last), float64(inside) / float64(stated), others / float64(a.stated-stated), t})
+	for i, t := range e.eligible {
+		if len(traits) < mostTraits && (e.list[t].marks || i < mostTried && e.weight[t] >= leastShareOfTop*e.weight[e.eligible[0]]) {
+			if trait, telling := e.trait(t); telling {
+				traits = append(traits, trait)
+			}
 		}
 	}
+	if traits == nil && len(e.eligible) > 0 {
+		weightiest, _ := e.trait(e.eligible[0])
+		return []Trait{weightiest}
+	}
 	return traits
+}
+
+func (e *examiner) trait(t int32) (_ Trait, telling bool) {
+	a, stated := &e.list[t], e.sums[t].count
+	first, last, inside := e.tellingBins(t)
+	others, odds := float64(int(a.inBins(first, last))-inside), 10*float64(len(e.list))
+	if !a.marks { // the value was picked too
+		odds *= float64(min(stated, len(a.counts)))
+	}
+	chance := (others + 1) / float64(a.stated-stated+2)
+	lacksTheRare := a.marks && first == 0 && chance > 0.5
+	return Trait{a.name, e.weight[t], a.describe(first, last), float64(inside) / float64(stated), others / float64(a.stated-stated), t, a.isMeasure() && a.low[first] < a.high[last]},
+		!lacksTheRare && metric.Surprise(inside, stated, chance) > math.Log(odds)
+}
+
+// inBins counts the nodes in a run of bins, which is one bin unless the attribute is a measure.
+func (a *attribute) inBins(first, last int32) int32 {
+	if a.isMeasure() {
+		return a.below[last+1] - a.below[first]
+	}
+	return a.counts[first]
 }
 
 // tellingBins is the bin, or for a measure the run of bins, whose share of the members most exceeds its share of all nodes.
@@ -71,11 +84,7 @@ func (e *examiner) tellingBins(t int32) (first, last int32, inside int) {
 	e.ends = bins
 	best, start := math.Inf(-1), 0
 	excess := func(lo, hi int) float64 {
-		all := a.counts[bins[lo]]
-		if a.isMeasure() {
-			all = a.below[bins[hi-1]+1] - a.below[bins[lo]]
-		}
-		return float64(hi-lo)/float64(stated) - float64(all)/float64(a.stated)
+		return float64(hi-lo)/float64(stated) - float64(a.inBins(bins[lo], bins[hi-1]))/float64(a.stated)
 	}
 	for lo, hi := 0, 0; lo < len(bins); lo = hi {
 		for hi < len(bins) && bins[hi] == bins[lo] {

@@ -28,7 +28,7 @@ const currencies = [...groupBy(overview.queue.flatMap((entry) => entry.money.sli
 /** @type {{title: string, number: boolean, cell: (e: Entry) => Child, order: (a: Entry, b: Entry) => number, group?: (e: Entry) => number, hint?: string}[]} */
 const queueColumns = [
   { title: "Rank", number: false, cell: (e) => whole(e.rank), order: (a, b) => a.rank - b.rank },
-  { title: "Kind", number: false, cell: (e) => html("b", {}, e.kind), order: (a, b) => a.kind.localeCompare(b.kind) },
+  { title: "Kind", number: false, cell: (e) => [html("b", {}, e.kind), " ", statusTag(e.status)], order: (a, b) => a.kind.localeCompare(b.kind) },
   { title: "Grade", number: false, cell: (e) => gradeTag(e.grade), order: (a, b) => grades.indexOf(a.grade) - grades.indexOf(b.grade) },
   { title: "Score", number: true, cell: (e) => e.score.toFixed(1), order: (a, b) => b.score - a.score },
   { title: "Size", number: true, cell: (e) => whole(e.size), order: (a, b) => b.size - a.size },
@@ -42,12 +42,13 @@ if (currencies.length > 0) {
 
 /** @param {string} name @param {string[]} options */
 function choice(name, options) {
-  return html("select", { "aria-label": name }, html("option", { value: "" }, `All ${name.toLowerCase()}s`), options.map((option) => html("option", {}, option)));
+  return html("select", { "aria-label": name }, html("option", { value: "" }, `All ${name.toLowerCase()}${name.endsWith("s") ? "es" : "s"}`), options.map((option) => html("option", {}, option)));
 }
 
 function queuePage() {
   const search = html("input", { type: "search", placeholder: "Account, victim, value, target or ring", "aria-label": "Search" });
   const kinds = choice("Kind", [...new Set(overview.queue.map((e) => e.kind))].sort()), grade = choice("Grade", grades);
+  const status = choice("Status", ["new", "grown", "merged", "unchanged"]);
   const tally = html("p", { class: "tally", "aria-live": "polite" }), entries = html("div", { class: "entries" }), pane = html("article", { class: "ring" });
   let sortedBy = queueColumns[0], direction = 1, limit = pageSize, current = overview.queue[0], listed = overview.queue;
   const query = () => search.value.trim().toLowerCase();
@@ -86,7 +87,8 @@ function queuePage() {
   };
   const refilter = () => {
     const wanted = query();
-    listed = overview.queue.filter((e) => ["", e.kind].includes(kinds.value) && ["", e.grade].includes(grade.value) && (wanted === "" || searchText(e).includes(wanted)))
+    listed = overview.queue.filter((e) => ["", e.kind].includes(kinds.value) && ["", e.grade].includes(grade.value)
+      && ["", e.status].includes(status.value) && (wanted === "" || searchText(e).includes(wanted)))
       .sort((a, b) => (sortedBy.group ? sortedBy.group(a) - sortedBy.group(b) : 0) || direction * sortedBy.order(a, b));
     tally.textContent = sentences(listed.length < overview.queue.length && `${whole(listed.length)} of`, `${count(overview.queue.length, "ring")}.`,
       sortedBy.group !== undefined && currencies.length > 1 && "Sorted within each ring’s main currency.", overflowNote(overview.queue.length, overview.counts.rings, "rings.csv"));
@@ -94,7 +96,7 @@ function queuePage() {
     drawList();
     entries.scrollTop = 0;
   };
-  search.oninput = kinds.onchange = grade.onchange = () => {
+  search.oninput = kinds.onchange = grade.onchange = status.onchange = () => {
     refilter();
     if (listed.length > 0) {
       history.replaceState(null, "", `#${listed[0].id}`);
@@ -102,7 +104,7 @@ function queuePage() {
     }
   };
   refilter();
-  return { open, element: html("div", { class: "split" }, html("div", { class: "queue" }, html("div", { class: "filters" }, search, kinds, grade), tally, entries), pane) };
+  return { open, element: html("div", { class: "split" }, html("div", { class: "queue" }, html("div", { class: "filters" }, search, kinds, grade, overview.counts.runs > 1 && status), tally, entries), pane) };
 }
 
 function start() {
@@ -112,8 +114,8 @@ function start() {
   byId("headline").textContent = `${found} among ${count(overview.accounts, "account")} in ${count(overview.rows, "row")}.`;
   byId("program").textContent = overview.program;
   const queue = rings > 0 ? queuePage() : null, view = byId("view"), notes = overview.warnings.length + (overview.caps?.length ?? 0) + (overview.only ? 1 : 0);
-  const tabs = [["", "Rings"], ["#leads", `Leads (${whole(leads)})`], ["#input", `What was read${notes > 0 ? ` (${count(notes, "note")})` : ""}`]]
-    .filter(([hash]) => (hash === "" ? queue !== null : hash !== "#leads" || leads > 0));
+  const tabs = [["", "Rings"], ["#changes", `Changes (${count(overview.counts.alerts, "alert")})`], ["#leads", `Leads (${whole(leads)})`], ["#input", `What was read${notes > 0 ? ` (${count(notes, "note")})` : ""}`]]
+    .filter(([hash]) => ({ "": queue !== null, "#changes": overview.counts.runs > 1, "#leads": leads > 0 })[hash] ?? true);
   window.onhashchange = () => {
     const tab = tabs.find(([hash]) => hash === location.hash)?.[0] ?? (queue ? "" : "#input");
     byId("tabs").replaceChildren(...tabs.map(([hash, title]) => html("a", { href: hash || "#rings", "aria-current": hash === tab ? "page" : null }, title)));
@@ -121,7 +123,7 @@ function start() {
       if (!view.contains(queue.element)) view.replaceChildren(queue.element);
       queue.open(overview.queue.find((entry) => `#${entry.id}` === location.hash) ?? overview.queue[0]);
     } else {
-      view.replaceChildren(tab === "#leads" ? leadsPage() : inputPage());
+      view.replaceChildren(tab === "#leads" ? leadsPage() : tab === "#changes" ? changesPage() : inputPage());
     }
   };
   window.dispatchEvent(new Event("hashchange"));

@@ -4,14 +4,14 @@
 function unpack(line) {
   /** @type {PackedDetail} */
   const packed = JSON.parse(line);
-  const { values = [], payments = [], parties = [], trail = [], victims = [], waves = [], alike = [], findings = [], clues = [], totals } = packed;
+  const { values = [], payments = [], parties = [], trail = [], victims = [], waves = [], alike = [], findings = [], clues = [], past = [], joined = [], totals } = packed;
   /** @type {Party[]} */
   const cast = parties.map(([id, role, , known], i) => ({ key: String(i), role, known, accounts: new Set([{ id }]) }));
   return {
-    ...packed, findings, clues,
+    ...packed, findings, clues, past,
     totals: { values: totals[0], payments: totals[1], trail: totals[2], victims: totals[3], waves: totals[4] },
-    members: packed.members.map(([id, role, known, opened, strength, reason, events, eventCount]) =>
-      ({ id, role, known, opened, strength, reason, events, eventCount })),
+    members: packed.members.map(([id, role, known, opened, strength, reason, events, eventCount], i) =>
+      ({ id, role, known, opened, strength, reason, events, eventCount, joined: joined.includes(i) })),
     values: values.map(([field, text, near, inside, outside, links, expected, first, last, file, line, uses]) =>
       ({ field, text, near, inside, outside, links, expected, first, last, source: `${file}:${line}`, uses: uses.map(([member, first]) => ({ member, first })) })),
     payments: payments.map(([from, to, times, amount, currency, first, file, line]) =>
@@ -39,10 +39,12 @@ function ringPage(entry, ring, query) {
     network: [networkSection(ring, entry.size), ring.values.length > 0 && valuesSection(ring, matches)],
   };
   return [
-    html("p", { class: "soft" }, `Rank ${whole(entry.rank)} of ${whole(overview.counts.rings)} · ${entry.kind} · `, identifier(entry.id)),
+    html("p", { class: "soft" }, `Rank ${whole(entry.rank)} of ${whole(overview.counts.rings)} · ${entry.kind} · `, identifier(entry.id), " ", statusTag(entry.status)),
     html("h2", {}, entry.reason),
     summary(entry, ring),
+    alertsBox(entry),
     doubts(ring),
+    ring.past.length > 0 && historySection(ring),
     leading,
     Object.values(others),
     timelineSection(ring),
@@ -110,7 +112,7 @@ function membersSection(entry, ring, matches) {
   return section("Members", sentences(note, overflowNote(ring.members.length, entry.size, "members.csv")),
     dataTable(ring.members, [
       { title: "Account", cell: (m) => identifier(m.id), style: ring.members.every((m) => m.id.length <= 24) ? "tight" : undefined },
-      { title: "Role", cell: (m) => [roleTag(m.role), " ", m.known && html("span", { class: "tag bad" }, "known bad")], style: "tight" },
+      { title: "Role", cell: (m) => [roleTag(m.role), " ", m.known && html("span", { class: "tag bad" }, "known bad"), " ", m.joined && html("span", { class: "tag status" }, "joined")], style: "tight" },
       timed && { title: overview.hasCreated ? "Opened" : "First seen", cell: (m) => when(m.opened), style: "tight" },
       timed && { title: "Events", cell: (m) => whole(m.eventCount), style: "number" },
       { title: "Strength", cell: (m) => (m.strength > 0 ? m.strength.toFixed(1) : ""), style: "number" },

@@ -4,7 +4,7 @@ type Time = number | null;
 
 interface Overview {
   program: string;
-  counts: { rings: number; members: number; leads: number; known: number };
+  counts: { rings: number; members: number; leads: number; known: number; runs: number; alerts: number; gone: number };
   accounts: number;
   rows: number;
   clock: "" | "calendar" | "steps";
@@ -18,6 +18,7 @@ interface Overview {
   inputs: { name: string; rows: number; guessed: boolean; roles: string[][]; unused: string[] }[];
   fields: Field[];
   queue: Entry[];
+  alerts: { ring: string; rank: number; kind: string; reason: string }[];
   leads: { rank: number; account: string; reason: string; ring: number }[];
 }
 
@@ -42,6 +43,7 @@ interface Entry {
   kind: string;
   reason: string;
   known: number;
+  status: string;
   money: { currency: string; atRisk: number; spent: number; out: number; inside: number; in: number }[];
 }
 
@@ -59,6 +61,8 @@ interface PackedDetail {
   victims?: [string, string, number, number | null, string, Time, string, number][];
   waves?: [string, string, boolean, number, number, number, Time, Time, string, number, [number, Time][]][];
   alike?: [string, string, number, number, string, number, number[]][];
+  past?: { run: number; time: string; rank: number; score: number; grade: string; size: number; status: string; change?: string }[];
+  joined?: number[];
   totals: [values: number, payments: number, trail: number, victims: number, waves: number];
   victimCount: number;
 }
