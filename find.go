@@ -17,6 +17,7 @@ import (
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method"
 	"github.com/ringfinder/ringfinder/ring"
+	"github.com/ringfinder/ringfinder/verdict"
 )
 
 // TreeCut is the name of Find's own way to group accounts, its default.
@@ -33,6 +34,8 @@ type FindOptions struct {
 	Seed     uint64          // for Method; the tree cut draws nothing at random
 	AsOf     string          // "", or the time after which rows are left out
 	Previous string          // "", or the folder of an earlier run, whose ids the rings keep
+	// Verdicts is "", or a file of them. What is confirmed there counts as Known, and what is harmless as Allow; dismissed rings go last.
+	Verdicts string
 }
 
 // Findings are the rings and leads of a search, with what was read.
@@ -62,15 +65,23 @@ func Find(ctx context.Context, options FindOptions) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
+	var log []verdict.Verdict
+	if options.Verdicts != "" {
+		if log, err = verdict.Read(ctx, options.Verdicts); err != nil {
+			return nil, err
+		}
+	}
+	decided := verdict.Sum(log)
 	events, err := event.ReadAsOf(ctx, options.AsOf, options.Tables...)
 	if err != nil {
 		return nil, err
 	}
 	f := &Findings{ReadTime: time.Since(start), options: options}
-	if f.Evidence, err = link.Build(ctx, events, options.Allow, options.Only...); err != nil {
+	if f.Evidence, err = link.Build(ctx, events, slices.Concat(options.Allow, decided.Allowed), options.Only...); err != nil {
 		return nil, err
 	}
-	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed, ByMoney: options.ByMoney, Previous: previous}); err != nil {
+	if f.Queue, err = ring.Find(ctx, f.Evidence, ring.Options{Method: options.Method, Known: options.Known, Seed: options.Seed, ByMoney: options.ByMoney, Previous: previous,
+		Confirmed: decided.Known, Verdicts: decided.Rings}); err != nil {
 		return nil, err
 	}
 	f.Survey = f.Evidence.Survey()
@@ -115,8 +126,16 @@ type SaveOptions struct {
 func (f *Findings) Save(ctx context.Context, dir string, options SaveOptions) (guarded int, err error) {
 	work.Report(ctx, "writing the run", 0, 0)
 	manifest := f.manifest(options)
+	if f.options.Verdicts != "" {
+		manifest.Options.Verdicts = pathFrom(dir, f.options.Verdicts)
+	}
+	pages, err := report.NewPages(ctx, manifest, f.Evidence, f.Queue)
+	if err != nil {
+		return 0, err
+	}
 	files := []store.File{
-		{Name: store.ReportFile, Write: func(w io.Writer) error { return report.Write(ctx, w, manifest, f.Evidence, f.Queue) }},
+		{Name: store.ReportFile, Write: pages.WriteReport},
+		{Name: store.PagesFile, Write: pages.WriteLines},
 		{Name: store.IndexFile, Write: func(w io.Writer) error { return store.WriteIndex(w, f.Evidence, f.Queue) }},
 		{Name: store.HistoryFile, Write: func(w io.Writer) error { return store.WriteHistory(w, f.History) }},
 	}

@@ -28,9 +28,10 @@ var layers = [][]string{
 	{"link"},
 	{"pattern"},
 	{"ring"},
-	{"internal/store"},
+	{"internal/store", "verdict"},
 	{"internal/report", "internal/plots", "review"},
 	{"."},
+	{"internal/server"},
 	{"internal/cli"},
 	{"cmd/ringfinder", "bench"},
 }

@@ -91,7 +91,7 @@ func (a Allowed) AppliesToAccounts() bool {
 
 // AppliesTo reports whether the entry may name a value of f.
 func (a Allowed) AppliesTo(f *Field) bool {
-	if a.Field == "" || table.Fold(a.Field) == "value" {
+	if a.Field == "" || table.Fold(a.Field) == "value" || a.Field == f.Name {
 		return true
 	}
 	for _, c := range f.Columns {

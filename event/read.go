@@ -35,36 +35,9 @@ func Read(ctx context.Context, sources ...Source) (*Events, error) {
 
 // ReadAsOf is Read without the rows that are later than a time, unless that is "".
 func ReadAsOf(ctx context.Context, asOf string, sources ...Source) (*Events, error) {
-	if len(sources) == 0 {
-		return nil, errors.New("there is no table to read")
-	}
-	r := &reader{Events: &Events{AsOf: table.NoTime}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
-		fieldByKey: map[string]*Field{}, values: map[*Field]*ids.Interner{}}
-	var files []*file
-	for i, source := range sources {
-		if source.Path == table.Stdin && slices.ContainsFunc(sources[:i], func(s Source) bool { return s.Path == table.Stdin }) {
-			return nil, errors.New("standard input can be only one of the tables")
-		}
-		source.Hash = true
-		t, err := table.Open(ctx, source.Path, source.Options)
-		if err != nil {
-			return nil, err
-		}
-		defer t.Close()
-		source.Path = t.Path
-		files, r.Tables = append(files, &file{Table: t}), append(r.Tables, &Table{Source: source})
-	}
-	nameTables(r.Tables, files)
-	if err := dealRoles(r.Tables, files); err != nil {
-		return nil, err
-	}
-	for i, f := range files {
-		if err := f.takeSamples(ctx, r.Tables[i].Roles); err != nil {
-			return nil, err
-		}
-	}
-	var err error
-	if r.Notes, err = settleRoles(r.Tables, files); err != nil {
+	r, files, err := openTables(ctx, sources)
+	defer closeAll(files)
+	if err != nil {
 		return nil, err
 	}
 	// Every header is checked before any rows are read, so that a typo fails at once.
@@ -102,6 +75,55 @@ func ReadAsOf(ctx context.Context, asOf string, sources ...Source) (*Events, err
 	}
 	r.findOddAccounts()
 	return r.Events, nil
+}
+
+// GuessRoles settles the roles as Read would, from the first rows alone.
+func GuessRoles(ctx context.Context, sources ...Source) (tables []*Table, notes []string, err error) {
+	r, files, err := openTables(ctx, sources)
+	if closeAll(files); err != nil {
+		return nil, nil, err
+	}
+	return r.Tables, r.Notes, nil
+}
+
+func closeAll(files []*file) {
+	for _, f := range files {
+		f.Close()
+	}
+}
+
+// openTables reads the headers and settles the roles. Even with an error, it returns the files that must be closed.
+func openTables(ctx context.Context, sources []Source) (r *reader, files []*file, err error) {
+	if len(sources) == 0 {
+		return nil, files, errors.New("there is no table to read")
+	}
+	r = &reader{Events: &Events{AsOf: table.NoTime}, accounts: ids.NewInterner(), currencies: ids.NewInterner(),
+		fieldByKey: map[string]*Field{}, values: map[*Field]*ids.Interner{}}
+	for i, source := range sources {
+		if source.Path == table.Stdin && slices.ContainsFunc(sources[:i], func(s Source) bool { return s.Path == table.Stdin }) {
+			return nil, files, errors.New("standard input can be only one of the tables")
+		}
+		source.Hash = true
+		t, err := table.Open(ctx, source.Path, source.Options)
+		if err != nil {
+			return nil, files, err
+		}
+		source.Path = t.Path
+		files, r.Tables = append(files, &file{Table: t}), append(r.Tables, &Table{Source: source})
+	}
+	nameTables(r.Tables, files)
+	if err := dealRoles(r.Tables, files); err != nil {
+		return nil, files, err
+	}
+	for i, f := range files {
+		if err := f.takeSamples(ctx, r.Tables[i].Roles); err != nil {
+			return nil, files, err
+		}
+	}
+	if r.Notes, err = settleRoles(r.Tables, files); err != nil {
+		return nil, files, err
+	}
+	return r, files, nil
 }
 
 func (r *reader) note(format string, values ...any) {

@@ -48,6 +48,7 @@ func (a *allowList) hasAccount(account int32) bool { return a.accounts != nil &&
 func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 	exact, ranges := map[string][]int{}, map[netip.Prefix][]int{}
 	var lengths []int
+	masked := false
 	for i, entry := range a.entries {
 		if !entry.AppliesTo(f) {
 			continue
@@ -57,6 +58,9 @@ func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 			continue
 		}
 		normal := f.Key(f.Kind.AppendNormal(nil, table.Unguard([]byte(entry.Value))))
+		if event.IsFingerprint(entry.Value) {
+			normal, masked = entry.Value, true
+		}
 		exact[normal] = append(exact[normal], i)
 	}
 	slices.Sort(lengths)
@@ -66,6 +70,9 @@ func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 			return false
 		}
 		found := slices.Clip(exact[f.Key(value)])
+		if masked && found == nil {
+			found = slices.Clip(exact[f.Kind.Fingerprint(string(value))])
+		}
 		for code := 1; f.Kind == event.Phone && len(exact) > 0 && code <= 3 && len(value)-code >= 8; code++ {
 			found = slices.Concat(found, exact[string(value[code:])], exact["0"+string(value[code:])])
 		}

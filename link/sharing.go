@@ -35,6 +35,7 @@ type Dropped struct {
 	Accounts int     `json:"accounts"`
 	Why      string  `json:"why"`
 	Holders  []int32 `json:"-"`
+	Code     int32   `json:"-"` // among the field's own Values
 }
 
 // Reasons to drop a value.
@@ -75,7 +76,7 @@ func share(ctx context.Context, f *event.Field, events *event.Events, allow *all
 		if verdicts[i] == "" {
 			kept = append(kept, v)
 		} else {
-			dropped, s.Dropped = append(dropped, v), append(s.Dropped, Dropped{Field: f.Name, Value: f.Kind.Show(f.Values.At(v)), Why: verdicts[i]})
+			dropped, s.Dropped = append(dropped, v), append(s.Dropped, Dropped{Field: f.Name, Value: f.Kind.Show(f.Values.At(v)), Why: verdicts[i], Code: v})
 		}
 	}
 	s.Numbers, s.Start = work.Filled(f.Values.Len(), ids.None), work.Large[int32](len(shared)+1)

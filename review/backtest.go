@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -114,7 +115,7 @@ func readRanking(ctx context.Context, run *store.Run) (place []uint64, groups gr
 		for i, a := range accounts.Find(listed...) {
 			rank, err := strconv.Atoi(rows[i].Cells[1])
 			if a == ids.None || err != nil || rank < 1 || rank > len(place) {
-				return nil, nil, &table.Error{File: run.Dir + "/" + file, Line: rows[i].Line, Value: listed[i], Problem: "is not as the run wrote it", Fix: "restore the file, or repeat the run"}
+				return nil, nil, notAsWritten(run.Dir, file, rows[i].Line, listed[i])
 			}
 			if place[a] = uint64(rank); file == store.MembersFile {
 				groups[a] = int32(rank - 1)
@@ -122,6 +123,10 @@ func readRanking(ctx context.Context, run *store.Run) (place []uint64, groups gr
 		}
 	}
 	return place, groups, nil
+}
+
+func notAsWritten(dir, file string, line int, value string) error {
+	return &table.Error{File: filepath.Join(dir, file), Line: line, Value: value, Problem: "is not as the run wrote it", Fix: "restore the file, or repeat the run"}
 }
 
 func (b *backtest) score(name string, place []uint64, groups graph.Partition) Score {

@@ -7,14 +7,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/ids"
-	"github.com/ringfinder/ringfinder/internal/store"
-	"github.com/ringfinder/ringfinder/table"
+	"github.com/ringfinder/ringfinder/internal/sorted"
 )
 
 // Explanation is all that a run knows about one account.
@@ -29,6 +27,8 @@ type Explanation struct {
 
 	Shared   []SharedValue `json:"shared"`   // the most private first
 	Partners []string      `json:"partners"` // accounts that it paid or was paid by
+	// More counts the values and partners that there was no room for.
+	More int `json:"more,omitempty"`
 }
 
 // Where an account stands in a run.
@@ -39,128 +39,81 @@ const (
 	Unlisted = "unlisted"
 )
 
-// Ring is a row of rings.csv.
-type Ring struct {
-	ID       string  `json:"ring"`
-	Rank     int     `json:"rank"`
-	Score    float64 `json:"score"`
-	Kind     string  `json:"kind"`
-	Reason   string  `json:"reason"`
-	Honest   string  `json:"honest_reading"`
-	Grade    string  `json:"grade,omitempty"`
-	AtRisk   string  `json:"at_risk,omitempty"` // with its currency
-	Findings string  `json:"findings,omitempty"`
-}
-
 // SharedValue is a value that the account holds with others.
 type SharedValue struct {
-	Field   string   `json:"field"`
-	Value   string   `json:"value"`
-	Others  int      `json:"other_accounts"`
-	Some    []string `json:"for_example"`
-	Ignored string   `json:"ignored,omitempty"` // why it links nobody
-	Source  string   `json:"source,omitempty"`  // file:line, where it is evidence against a ring
+	Field       string   `json:"field"`
+	Value       string   `json:"value"`
+	Fingerprint string   `json:"fingerprint,omitempty"` // if the value is masked
+	Others      int      `json:"other_accounts"`
+	Some        []string `json:"for_example"`
+	Ignored     string   `json:"ignored,omitempty"` // why it links nobody
+	Source      string   `json:"source,omitempty"`  // file:line, where it is evidence against a ring
 }
 
 // Explain says why the account is in a ring of the run in dir, or why not.
 func Explain(ctx context.Context, dir, account string) (*Explanation, error) {
-	run, err := store.Open(dir)
+	run, err := Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	accounts := &event.Events{Accounts: run.Index.Accounts(), AccountsAreCards: run.Index.AccountsAreCards}
-	a := event.FindAccounts(accounts.Accounts, []string{account})[0]
+	a := run.Find(account)
 	if a == ids.None {
-		return nil, fmt.Errorf("no table of the run %s has the account %q; ids are compared exactly, with their case, spaces and leading zeros", dir, accounts.Mask(account))
+		return nil, fmt.Errorf("no table of the run %s has the account %q; ids are compared exactly, with their case, spaces and leading zeros", dir, run.events.Mask(account))
 	}
-	x := &Explanation{Account: accounts.Label(a), Status: Unlisted, Known: slices.Contains(run.Index.Known, a)}
-	x.listTies(run.Index, accounts, a)
-	if err := x.findListing(ctx, run, accounts.Accounts.At(a)); err != nil {
-		return nil, err
-	}
-	switch x.Status {
-	case Unlisted:
-		x.Reason = x.whyNot(slices.Contains(run.Index.Allowed, a))
-	case Member:
-		err = x.citeSources(ctx, run)
-	}
-	return x, err
+	return run.Explain(a, math.MaxInt), nil
 }
 
-func (x *Explanation) listTies(index *store.Index, accounts *event.Events, a int32) {
-	const examples = 3
-	x.Shared, x.Partners = []SharedValue{}, []string{}
-	for v := range index.Values {
-		if _, holds := slices.BinarySearch(v.Holders, a); holds {
-			s := SharedValue{Field: v.Field, Value: string(v.Text), Others: len(v.Holders) - 1, Ignored: v.LeftOut}
-			for _, other := range v.Holders[:min(len(v.Holders), examples+1)] {
-				if other != a && len(s.Some) < examples {
-					s.Some = append(s.Some, accounts.Label(other))
-				}
-			}
-			x.Shared = append(x.Shared, s)
+// Explain lists at most so many values, and as many partners.
+func (r *Run) Explain(account int32, most int) *Explanation {
+	l := r.Listed(account)
+	x := &Explanation{Account: l.Account, Status: l.Status, Known: sorted.Has(r.Index.Known, account), Reason: l.Reason, Rank: l.Rank, Role: l.Role, Shared: []SharedValue{}, Partners: []string{}}
+	for h := range r.sharedBy(account) {
+		if len(x.Shared) < most {
+			x.Shared = append(x.Shared, r.sharedValue(h, account))
+		} else {
+			x.More++
 		}
 	}
 	slices.SortStableFunc(x.Shared, func(a, b SharedValue) int { return cmp.Compare(a.Others, b.Others) })
-	for i, first := range index.PairA {
-		if second := index.PairB[i]; first == a || second == a {
-			x.Partners = append(x.Partners, accounts.Label(first^second^a))
-		}
+	partners, count := r.partnersOf(account, most)
+	for _, partner := range partners {
+		x.Partners = append(x.Partners, r.Name(partner))
 	}
 	slices.Sort(x.Partners)
-}
-
-func (x *Explanation) findListing(ctx context.Context, run *store.Run, id string) error {
-	row, err := findRow(ctx, run, store.MembersFile, id, "account", "rank", "reason", "ring", "role")
-	if row != nil {
-		x.Status, x.Role = Member, row[4]
-	}
-	if row == nil && err == nil && run.Manifest.Counts.Victims > 0 {
-		if row, err = findRow(ctx, run, store.VictimsFile, id, "account", "rank", "reason", "ring"); row != nil {
-			x.Status = Victim
+	x.More += count - len(partners)
+	if place, ok := r.places[l.Ring]; ok {
+		if x.Ring = &r.Rings[place]; l.Status == Member {
+			x.citeSources(r.facts[place], r.events.Label(account))
 		}
 	}
-	if row == nil && err == nil {
-		if row, err = findRow(ctx, run, store.LeadsFile, id, "account", "rank", "reason", "near_ring"); row != nil {
-			x.Status = Lead
-		}
+	if l.Status == Unlisted {
+		x.Reason = x.whyNot(sorted.Has(r.Index.Allowed, account))
 	}
-	if row == nil {
-		return err
-	}
-	x.Rank, _ = strconv.Atoi(row[1])
-	x.Reason = row[2]
-	if row, err = findRow(ctx, run, store.RingsFile, row[3], "ring", "rank", "score", "kind", "reason", "honest_reading"); row != nil {
-		x.Ring = &Ring{ID: row[0], Kind: row[3], Reason: row[4], Honest: row[5]}
-		x.Ring.Rank, _ = strconv.Atoi(row[1])
-		x.Ring.Score, _ = strconv.ParseFloat(row[2], 64)
-		// The earliest runs lack these columns.
-		if row, _ = findRow(ctx, run, store.RingsFile, row[0], "ring", "grade", "at_risk", "currency", "findings"); row != nil {
-			x.Ring.Grade, x.Ring.AtRisk, x.Ring.Findings = row[1], strings.TrimSpace(row[2]+" "+row[3]), row[4]
-		}
-	}
-	return err
+	return x
 }
 
-// findRow returns the row whose first named column is key, or nil.
-func findRow(ctx context.Context, run *store.Run, file, key string, columns ...string) ([]string, error) {
-	rows, err := run.Rows(ctx, file, columns...)
-	if at := slices.IndexFunc(rows, func(row table.Row) bool { return row.Cells[0] == key }); at >= 0 {
-		return rows[at].Cells, nil
+func (r *Run) sharedValue(h Held, account int32) SharedValue {
+	const examples = 3
+	s := SharedValue{Field: h.Field, Value: string(h.Text), Others: len(h.Holders) - 1, Ignored: h.LeftOut}
+	if h.Fingerprint != s.Value {
+		s.Fingerprint = h.Fingerprint
 	}
-	return nil, err
+	for _, other := range h.Holders[:min(len(h.Holders), examples+1)] {
+		if other != account && len(s.Some) < examples {
+			s.Some = append(s.Some, r.Name(other))
+		}
+	}
+	return s
 }
 
-func (x *Explanation) citeSources(ctx context.Context, run *store.Run) error {
-	rows, err := run.Rows(ctx, store.EvidenceFile, "account", "field", "value", "file", "line")
-	for _, row := range rows {
-		for i := 0; row.Cells[0] == x.Account && i < len(x.Shared); i++ {
-			if s := &x.Shared[i]; s.Field == row.Cells[1] && s.Value == row.Cells[2] {
-				s.Source = row.Cells[3] + ":" + row.Cells[4]
+func (x *Explanation) citeSources(facts []Fact, label string) {
+	for _, f := range facts {
+		for i := 0; f.Account == label && i < len(x.Shared); i++ {
+			if s := &x.Shared[i]; s.Field == f.Field && s.Value == f.Value {
+				s.Source = f.File + ":" + strconv.Itoa(f.Line)
 			}
 		}
 	}
-	return err
 }
 
 func (x *Explanation) whyNot(allowed bool) string {

@@ -13,7 +13,8 @@ import (
 
 // ExportOptions say how much of a run to hand on.
 type ExportOptions struct {
-	Top int // only the first so many ranks; 0 is all
+	Top  int    // only the first so many ranks; 0 is all
+	Ring string // only this ring, and the leads next to it; "" is all
 	// ForPeople masks account ids that are card numbers. A run's own tables keep them, as keys.
 	ForPeople bool
 }
@@ -54,6 +55,9 @@ func readTables(ctx context.Context, dir string, options ExportOptions, names ..
 				n, _ := strconv.Atoi(row.Cells[rank])
 				return n > options.Top
 			})
+		}
+		if own := max(slices.Index(t.Columns, "ring"), slices.Index(t.Columns, "near_ring")); options.Ring != "" {
+			t.Rows = slices.DeleteFunc(t.Rows, func(row table.Row) bool { return own < 0 || row.Cells[own] != options.Ring })
 		}
 		for c, column := range t.Columns {
 			if options.ForPeople && run.Index.AccountsAreCards && (column == "account" || column == "linked_to") {

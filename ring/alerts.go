@@ -30,12 +30,14 @@ func (s *succession) alert() {
 		}
 		earlier, size := ring.Past[:len(ring.Past)-1], float64(len(ring.Members))
 		switch {
-		case ring.Grade == Weak:
+		case ring.Verdict == Reopened && (len(earlier) == 0 || earlier[len(earlier)-1].Verdict != Reopened):
+			add(Reopened, size, math.NaN(), ring.Reopened)
+		case ring.Grade == Weak || ring.Verdict == Dismissed:
 		case len(earlier) == 0 && ring.Change == "":
 			add(New, size, math.NaN(), ring.Reason)
 		case ring.Status == Merged:
 			add(Merged, size, float64(earlier[len(earlier)-1].Size), ring.Change)
-		case len(earlier) > 0:
+		case len(earlier) > 0 && ring.Verdict != Confirmed: // its members are known then, which is what lifts it
 			was := s.previous.Rings[s.step.IDs[r]].Past
 			best := slices.MaxFunc(was, func(a, b Sighting) int { return cmp.Or(gradeOrder(a.Grade)-gradeOrder(b.Grade), a.Run-b.Run) })
 			if best.Grade != "" && gradeOrder(ring.Grade) > gradeOrder(best.Grade) {
@@ -44,7 +46,8 @@ func (s *succession) alert() {
 		}
 	}
 	for _, a := range s.step.Alerts {
-		if ring := &s.Rings[a.Community]; ring.Grade != Weak || a.Kind == track.Contagion {
+		ring := &s.Rings[a.Community]
+		if contagion := a.Kind == track.Contagion; ring.Verdict != Dismissed && (contagion && ring.Verdict != Confirmed || !contagion && ring.Grade != Weak) {
 			s.Alerts = append(s.Alerts, Alert{string(a.Kind), ring.Rank, a.Value, a.Usual, a.Reason})
 		}
 	}

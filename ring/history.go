@@ -49,14 +49,15 @@ type Tracked struct {
 
 // Sighting is a ring in one run. Of several runs in a row that changed nothing, only the last has one.
 type Sighting struct {
-	Run    int     `json:"run"`  // from 1
-	Time   string  `json:"time"` // up to which the run's data went
-	Rank   int     `json:"rank"`
-	Score  float64 `json:"score"`
-	Grade  string  `json:"grade"`
-	Size   int     `json:"size"`
-	Status string  `json:"status"`
-	Change string  `json:"change,omitempty"`
+	Run     int     `json:"run"`  // from 1
+	Time    string  `json:"time"` // up to which the run's data went
+	Rank    int     `json:"rank"`
+	Score   float64 `json:"score"`
+	Grade   string  `json:"grade"`
+	Size    int     `json:"size"`
+	Status  string  `json:"status"`
+	Change  string  `json:"change,omitempty"`
+	Verdict string  `json:"verdict,omitempty"`
 }
 
 // Previous is an earlier run on the same population.
@@ -77,11 +78,12 @@ type succession struct {
 }
 
 // follow gives the rings their ids and says what changed. Without a previous run, all are new and none raises an alert.
-func (q *Queue) follow(e *link.Evidence, previous *Previous) {
+func (q *Queue) follow(e *link.Evidence, previous *Previous, verdicts *Verdicts) {
 	s := &succession{Queue: q, previous: cmp.Or(previous, &Previous{}), events: map[int][]track.Event{}}
 	s.restore(e.Accounts)
 	s.step = s.tracker.Advance(s.communities(e))
 	s.nameNew()
+	q.heed(verdicts)
 	for _, event := range s.step.Events {
 		for _, id := range append([]int{event.ID}, event.Others...) {
 			s.events[id] = append(s.events[id], event)
@@ -232,12 +234,12 @@ func (s *succession) describe(r *Ring, id int, now string) {
 		}
 	}
 	r.Change = strings.Join(changes, " ")
-	if last := len(r.Past) - 1; last > 0 && r.Change+r.Past[last].Change == "" && r.Past[last].Grade == r.Grade {
+	if last := len(r.Past) - 1; last > 0 && r.Change+r.Past[last].Change == "" && r.Past[last].Grade == r.Grade && r.Past[last].Verdict == r.Verdict {
 		r.Past = r.Past[:last]
 	} else if len(r.Past) >= mostSightings {
 		r.Past = slices.Delete(r.Past, 1, 2)
 	}
-	r.Past = append(r.Past, Sighting{s.previous.Runs + 1, now, r.Rank, r.Score, r.Grade, len(r.Members), r.Status, r.Change})
+	r.Past = append(r.Past, Sighting{s.previous.Runs + 1, now, r.Rank, r.Score, r.Grade, len(r.Members), r.Status, r.Change, r.Verdict})
 }
 
 func (s *succession) record() {
@@ -263,10 +265,7 @@ func (s *succession) record() {
 				s.Gone++
 			}
 		} else {
-			for _, m := range r.Members {
-				kept.Members = append(kept.Members, m.ID)
-			}
-			kept.Past = r.Past
+			kept.Members, kept.Past = r.memberIDs(), r.Past
 		}
 		s.History.Rings = append(s.History.Rings, kept)
 	}

@@ -38,12 +38,12 @@ type suspicion struct {
 }
 
 // spreadKnown runs personalised PageRank over all accounts, values, targets and transfers.
-func (q *Queue) spreadKnown(ctx context.Context, e *link.Evidence, known []string) (*suspicion, error) {
+func (q *Queue) spreadKnown(ctx context.Context, e *link.Evidence, known, confirmed []string) (*suspicion, error) {
 	var missing []string
-	for i, a := range event.FindAccounts(e.Accounts, known) {
+	for i, a := range event.FindAccounts(e.Accounts, slices.Concat(known, confirmed)) {
 		if a != ids.None {
 			q.Known = append(q.Known, a)
-		} else if i > 0 || !table.IsWordy(known[i]) { // a first line that matches nothing may be a header
+		} else if i < len(known) && (i > 0 || !table.IsWordy(known[i])) { // a first line that matches nothing may be a header
 			missing = append(missing, known[i])
 		}
 	}

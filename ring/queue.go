@@ -47,6 +47,8 @@ type Ring struct {
 	Joined, Left int        // members, since it was last listed
 	Change       string     // that and more, in words
 	Past         []Sighting // the last is of this run
+	Verdict      string     // Open, Confirmed, Dismissed or Reopened
+	Reopened     string     // why, if it is
 
 	Members  []Member // oldest first
 	Values   []Value  // those that hold it together first
@@ -256,7 +258,7 @@ type Signal struct {
 
 // orderByMoney ranks the rings by money at risk. Sums in different currencies are
 // never compared: the rings of the commonest currency come first, then those of the next.
-func (q *Queue) orderByMoney(ringOf graph.Partition) {
+func (q *Queue) orderByMoney() {
 	slices.SortStableFunc(q.Rings, func(a, b Ring) int {
 		if len(a.Money) == 0 || len(b.Money) == 0 {
 			return len(b.Money) - len(a.Money)
@@ -266,6 +268,13 @@ func (q *Queue) orderByMoney(ringOf graph.Partition) {
 	})
 	for r := range q.Rings {
 		q.Rings[r].Rank = r + 1
+	}
+}
+
+// putInOrder moves each ring to its rank, and tells ringOf.
+func (q *Queue) putInOrder(ringOf graph.Partition) {
+	slices.SortFunc(q.Rings, func(a, b Ring) int { return a.Rank - b.Rank })
+	for r := range q.Rings {
 		for _, m := range q.Rings[r].Members {
 			ringOf[m.Account] = int32(r)
 		}

@@ -21,17 +21,19 @@ const Smallest = 3
 
 // Options steer Find. The zero value is the default.
 type Options struct {
-	Method   method.Method // groups the linked accounts; nil is the tree cut
-	Known    []string      // confirmed bad accounts
-	Seed     uint64
-	ByMoney  bool      // rank the rings by money at risk, not by score
-	Previous *Previous // nil, or the run whose ids the rings are to keep
+	Method    method.Method // groups the linked accounts; nil is the tree cut
+	Known     []string      // confirmed bad accounts
+	Confirmed []string      // more of them, which the tables need not have
+	Seed      uint64
+	ByMoney   bool      // rank the rings by money at risk, not by score
+	Previous  *Previous // nil, or the run whose ids the rings are to keep
+	Verdicts  *Verdicts // nil, or those on earlier rings; the dismissed go last
 }
 
 // Find groups, ranks and explains, by the clues that e was built with.
 func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error) {
 	q := &Queue{}
-	known, err := q.spreadKnown(ctx, e, options.Known)
+	known, err := q.spreadKnown(ctx, e, options.Known, options.Confirmed)
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +62,12 @@ func Find(ctx context.Context, e *link.Evidence, options Options) (*Queue, error
 		return nil, err
 	}
 	if options.ByMoney {
-		if q.orderByMoney(ringOf); len(q.Rings) > 0 && q.Rings[0].Money == nil {
+		if q.orderByMoney(); len(q.Rings) > 0 && q.Rings[0].Money == nil {
 			q.Warnings = append(q.Warnings, "no ring has an amount, so they are ranked by score; give --amount to rank by money")
 		}
 	}
-	q.follow(e, options.Previous)
+	q.follow(e, options.Previous, options.Verdicts)
+	q.putInOrder(ringOf)
 	q.Leads = j.findLeads(q.Rings, ringOf, candidates[listed:])
 	q.assessEvidence(e)
 	return q, ctx.Err()

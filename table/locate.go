@@ -140,3 +140,12 @@ func (l *location) takes(name string) bool {
 		return isAside(element) && !strings.Contains("/"+l.pattern, "/"+element[:1])
 	})
 }
+
+// AreRegularFiles reports whether a path names only files that can be read again: no pipe, device or server.
+func AreRegularFiles(path string) bool {
+	files := Files(path)
+	return IsLocal(path) && len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool {
+		info, err := os.Stat(file)
+		return err != nil || !info.Mode().IsRegular()
+	})
+}

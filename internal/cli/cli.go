@@ -65,7 +65,7 @@ Exit status: 0 done, 1 bad input or failure, 2 bad usage.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(findCommand(), inspectCommand(), explainCommand(), backtestCommand(), exportCommand(),
+	root.AddCommand(findCommand(), inspectCommand(), explainCommand(), backtestCommand(), exportCommand(), serveCommand(),
 		detectCommand(), graphCommand(), embedCommand(), trainCommand(), anomaliesCommand(), evolveCommand(), scoreCommand(), compareCommand(), methodsCommand(), generateCommand())
 	for _, command := range root.Commands() {
 		command.Flags().SortFlags = false

@@ -24,12 +24,12 @@ import (
 
 type findFlags struct {
 	tableFlags
-	out, known, method    string
-	methodOptions         methodFlags
-	only, skip            []string
-	order, asOf, previous string
-	top                   int
-	rawCSV                bool
+	out, known, method              string
+	methodOptions                   methodFlags
+	only, skip                      []string
+	order, asOf, previous, verdicts string
+	top                             int
+	rawCSV                          bool
 }
 
 func findCommand() *cobra.Command {
@@ -59,6 +59,7 @@ A score says how unusual a ring is in this data. It is not a probability of frau
 	f.tableFlags.add(flags)
 	flags.StringVar(&f.known, "known", "", "`file` of confirmed bad accounts; they lift the rings and leads near them")
 	flags.StringVar(&f.previous, "previous", "", "earlier run `folder`, which may be --out: rings keep its ids, and changes raise alerts")
+	flags.StringVar(&f.verdicts, "verdicts", "", "`file` of verdicts from serve to heed, or none (default: those on --previous, or else on --out)")
 	flags.StringVar(&f.asOf, "as-of", "", "leave out the rows that are later than this `time`")
 	flags.StringSliceVar(&f.only, "only", nil, "use only these `clues`: "+link.AllClues().String())
 	flags.StringSliceVar(&f.skip, "skip", nil, "leave out these `clues`")
@@ -142,6 +143,9 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	if earlier, err := store.ReadManifest(f.out); err == nil && earlier.Counts.Runs > 1 && f.previous == "" {
 		return options, usagef("%s holds the history of %d runs, which this would lose; add --previous %[1]s, or choose another --out", f.out, earlier.Counts.Runs)
 	}
+	if options.Verdicts, err = f.chooseVerdicts(j); err != nil {
+		return options, err
+	}
 	if config.Known != "" {
 		if options.Known, err = event.ReadAccounts(j.ctx, config.Known, f.options.ForLists()); err != nil {
 			return options, err
@@ -150,6 +154,20 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 	options.Allow, err = f.readAllowed(j, config)
 	j.summary.Options["known"], j.summary.Options["allow"] = config.Known, config.Allow
 	return options, err
+}
+
+func (f *findFlags) chooseVerdicts(j *job) (path string, err error) {
+	reviewed := cmp.Or(f.previous, f.out)
+	if _, notRun := store.ReadManifest(reviewed); f.verdicts == "" && notRun == nil {
+		path, err = ringfinder.VerdictsOf(reviewed)
+	} else if f.verdicts != "none" {
+		path = f.verdicts
+	}
+	if j.summary.Options["verdicts"] = path; path != "" {
+		j.say("Heeding the verdicts in %s", path)
+		err = j.protect([]string{path})
+	}
+	return path, err
 }
 
 // chooseClues returns nil for all of them. Each flag replaces its key in the config.

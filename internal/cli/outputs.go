@@ -171,7 +171,9 @@ func checkFolder(path string) error {
 	return nil
 }
 
-func runFiles(dir string) []string { return filesIn(dir, store.Files) }
+func runFiles(dir string) []string {
+	return filesIn(dir, append(slices.Clone(store.Files), store.VerdictsFile))
+}
 
 func filesIn(dir string, names []string) (paths []string) {
 	for _, name := range names {

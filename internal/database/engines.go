@@ -92,11 +92,14 @@ func openMySQL(a *Address) (*sql.DB, error) {
 	return sql.OpenDB(connector), nil
 }
 
-func openSQLite(a *Address) (*sql.DB, error) {
-	path, err := filepath.Abs(a.file)
+func openSQLite(a *Address) (*sql.DB, error) { return OpenSQLite(a.file, "mode=ro") }
+
+// OpenSQLite opens a file whatever its name holds, with settings in the form of a query.
+func OpenSQLite(file, settings string) (*sql.DB, error) {
+	path, err := filepath.Abs(file)
 	if err != nil {
 		return nil, err
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro"}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}
 	return sql.Open("sqlite", uri.String())
 }

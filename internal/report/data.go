@@ -28,6 +28,7 @@ type overview struct {
 	Fields     []link.FieldSurvey `json:"fields"`
 	Queue      []entry            `json:"queue"`
 	Alerts     []alert            `json:"alerts"`
+	Statuses   map[string]int     `json:"statuses"`
 	Leads      []lead             `json:"leads"`
 }
 
@@ -40,16 +41,17 @@ type input struct {
 }
 
 type entry struct {
-	ID     string  `json:"id"`
-	Rank   int     `json:"rank"`
-	Score  float64 `json:"score"`
-	Grade  string  `json:"grade"`
-	Size   int     `json:"size"`
-	Kind   string  `json:"kind"`
-	Reason string  `json:"reason"`
-	Known  int     `json:"known"`
-	Money  []money `json:"money"`
-	Status string  `json:"status"`
+	ID      string  `json:"id"`
+	Rank    int     `json:"rank"`
+	Score   float64 `json:"score"`
+	Grade   string  `json:"grade"`
+	Size    int     `json:"size"`
+	Kind    string  `json:"kind"`
+	Reason  string  `json:"reason"`
+	Known   int     `json:"known"`
+	Money   []money `json:"money"`
+	Status  string  `json:"status"`
+	Verdict string  `json:"verdict"`
 }
 
 type alert struct {
@@ -73,11 +75,12 @@ type lead struct {
 	Account string `json:"account"`
 	Reason  string `json:"reason"`
 	Ring    int32  `json:"ring"`
+	RingID  string `json:"ringId"`
 }
 
-func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring.Ring) overview {
+func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue) overview {
 	o := overview{Program: m.Program, Counts: m.Counts, Accounts: m.Accounts, Rows: m.Rows, Clock: m.Clock,
-		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Inputs: []input{}, Queue: []entry{}, Leads: []lead{}, Alerts: []alert{},
+		HasCreated: e.HasCreated, Thin: m.Thin, Warnings: m.Warnings, HubSize: link.HubSize, Fields: m.Fields, Inputs: []input{}, Queue: []entry{}, Leads: []lead{}, Alerts: []alert{}, Statuses: map[string]int{},
 		Caps: m.Caps, Only: m.Options.Only, ByMoney: m.Options.ByMoney}
 	for _, t := range m.Tables {
 		in := input{Name: t.Name, Rows: t.Rows, Guessed: t.Guessed, Unused: t.Unused}
@@ -88,20 +91,25 @@ func newOverview(m store.Manifest, e *link.Evidence, q *ring.Queue, rings []ring
 		}
 		o.Inputs = append(o.Inputs, in)
 	}
-	for _, r := range rings {
-		sums := []money{}
-		for _, m := range r.Money {
-			sums = append(sums, money{m.Currency, m.AtRisk, m.Spent, m.Out, m.Inside, m.In})
-		}
-		o.Queue = append(o.Queue, entry{r.ID, r.Rank, r.Score, r.Grade, len(r.Members), r.Kind, r.Reason, r.Known, sums, r.Status})
+	for _, a := range head(q.Alerts, mostRings) {
+		o.Alerts = append(o.Alerts, alert{q.Rings[a.Rank-1].ID, a.Rank, a.Kind, a.Reason})
 	}
-	for _, a := range q.Alerts {
-		if a.Rank <= len(rings) {
-			o.Alerts = append(o.Alerts, alert{rings[a.Rank-1].ID, a.Rank, a.Kind, a.Reason})
-		}
+	for _, r := range q.Rings {
+		o.Statuses[r.Status]++
 	}
 	for i, l := range head(q.Leads, mostLeads) {
-		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), q.LeadReason(e, l), l.Ring})
+		o.Leads = append(o.Leads, lead{len(q.Rings) + 1 + i, e.Label(l.Account), q.LeadReason(e, l), l.Ring, ""})
+		if l.Ring > 0 {
+			o.Leads[i].RingID = q.Rings[l.Ring-1].ID
+		}
 	}
 	return o
+}
+
+func newEntry(r *ring.Ring) entry {
+	sums := []money{}
+	for _, m := range r.Money {
+		sums = append(sums, money{m.Currency, m.AtRisk, m.Spent, m.Out, m.Inside, m.In})
+	}
+	return entry{r.ID, r.Rank, r.Score, r.Grade, len(r.Members), r.Kind, r.Reason, r.Known, sums, r.Status, r.Verdict}
 }

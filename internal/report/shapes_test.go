@@ -24,7 +24,10 @@ func pageOf(t *testing.T, manifest store.Manifest, rings ...ring.Ring) string {
 		rings[i].Rank, rings[i].ID = i+1, fmt.Sprint("R", i)
 	}
 	var page strings.Builder
-	if err := report.Write(t.Context(), &page, manifest, &link.Evidence{Events: &event.Events{}}, &ring.Queue{Rings: rings}); err != nil {
+	pages, err := report.NewPages(t.Context(), manifest, &link.Evidence{Events: &event.Events{}}, &ring.Queue{Rings: rings})
+	if err != nil {
+		t.Fatal(err)
+	} else if err := pages.WriteReport(&page); err != nil {
 		t.Fatal(err)
 	}
 	return page.String()

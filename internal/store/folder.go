@@ -95,6 +95,7 @@ func (k Kind) Replace(ctx context.Context, dir string, files ...File) (err error
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	_ = os.Chmod(dir, 0o700) // it may be another's, such as a mount point; the files are private in any case
 	removeAbandoned(dir)
 	staging, err := os.MkdirTemp(dir, stagingPrefix)
 	if err != nil {
@@ -123,7 +124,7 @@ func (k Kind) Replace(ctx context.Context, dir string, files ...File) (err error
 }
 
 func writeDurably(path string, write func(io.Writer) error) error {
-	file, err := os.Create(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -133,21 +134,34 @@ func writeDurably(path string, write func(io.Writer) error) error {
 	return errors.Join(err, file.Close())
 }
 
+// IsMoving reports whether a new run is whole in dir, but not all of it has been moved up yet.
+func IsMoving(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, readyName))
+	return err == nil
+}
+
 func finishMove(dir string) error {
 	ready := filepath.Join(dir, readyName)
 	entries, err := os.ReadDir(ready)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	// A reader may be finishing the same move, so what is gone has been moved.
+	done := func(err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	}
 	for _, entry := range entries {
 		if err == nil {
-			err = os.Rename(filepath.Join(ready, entry.Name()), filepath.Join(dir, entry.Name()))
+			err = done(os.Rename(filepath.Join(ready, entry.Name()), filepath.Join(dir, entry.Name())))
 		}
 	}
 	if err != nil {
 		return fmt.Errorf("the new run is whole in %s but could not be moved up (%w); close any program that has its files open, and try again", ready, err)
 	}
-	return os.Remove(ready)
+	return done(os.Remove(ready))
 }
 
 // removeAbandoned clears what killed runs left. A recent one may still be at work.

@@ -32,37 +32,17 @@ type Index struct {
 	fields []IndexField
 }
 
-// IndexField is a link field. Card numbers in it are masked.
-type IndexField struct {
-	Name    string
-	Text    []byte
-	Ends    []int64
-	Start   []int32
-	Holders []int32
-	LeftOut []string // why each of the last values links nobody
-}
-
 // Accounts lists every account of the run.
 func (x *Index) Accounts() *ids.List { return &ids.List{Text: x.AccountText, Ends: x.AccountEnds} }
 
-// Value is a shared value in an Index.
-type Value struct {
-	Field   string
-	Text    []byte
-	Holders []int32
-	LeftOut string // why it links nobody, if so
-}
+// Fields lists the link fields.
+func (x *Index) Fields() []IndexField { return x.fields }
 
 // Values yields every shared value.
 func (x *Index) Values(yield func(Value) bool) {
-	for _, f := range x.fields {
-		text := ids.List{Text: f.Text, Ends: f.Ends}
-		for v := range text.Len() {
-			value := Value{Field: f.Name, Text: text.Bytes(int32(v)), Holders: f.Holders[f.Start[v]:f.Start[v+1]]}
-			if at := v - (text.Len() - len(f.LeftOut)); at >= 0 {
-				value.LeftOut = f.LeftOut[at]
-			}
-			if !yield(value) {
+	for i := range x.fields {
+		for v := range int32(x.fields[i].Shared()) {
+			if !yield(x.fields[i].Value(v)) {
 				return
 			}
 		}
@@ -80,34 +60,25 @@ func WriteIndex(w io.Writer, e *link.Evidence, q *ring.Queue) error {
 	for _, p := range e.Partners {
 		x.PairA, x.PairB = append(x.PairA, p.A), append(x.PairB, p.B)
 	}
+	isMember := make([]bool, e.Accounts.Len())
+	for _, r := range q.Rings {
+		for _, m := range r.Members {
+			isMember[m.Account] = true
+		}
+	}
 	sum := crc32.NewIEEE()
 	buffered := bufio.NewWriter(io.MultiWriter(w, sum))
 	encoder := gob.NewEncoder(buffered)
 	err := encoder.Encode(x)
 	for _, s := range e.Exact() {
 		if err == nil {
-			err = encoder.Encode(indexField(s))
+			err = encoder.Encode(indexField(s, isMember))
 		}
 	}
 	if err = errors.Join(err, buffered.Flush()); err == nil {
 		_, err = w.Write(sum.Sum(nil))
 	}
 	return err
-}
-
-func indexField(s *link.Sharing) IndexField {
-	f := IndexField{Name: s.Field.Name, Start: append([]int32{}, s.Start...), Holders: append([]int32{}, s.Accounts...)}
-	text := ids.List{Text: make([]byte, 0, len(s.Values.Text)), Ends: make([]int64, 0, s.Len()+len(s.Dropped))}
-	for v := range int32(s.Len()) {
-		text.Append([]byte(s.Show(v)))
-	}
-	for _, d := range s.Dropped {
-		text.Append([]byte(d.Value))
-		f.Holders, f.LeftOut = append(f.Holders, d.Holders...), append(f.LeftOut, d.Why)
-		f.Start = append(f.Start, int32(len(f.Holders)))
-	}
-	f.Text, f.Ends = text.Text, text.Ends
-	return f
 }
 
 func readIndex(path string) (*Index, error) {

@@ -23,12 +23,14 @@ const (
 	EvidenceFile = "evidence.csv"
 	AlertsFile   = "alerts.csv"
 	HistoryFile  = "history.json"
+	PagesFile    = "pages.jsonl"
+	VerdictsFile = "verdicts.db" // it is among no run's Files, and so is never replaced
 	ReportFile   = "report.html"
 	IndexFile    = "index.bin"
 )
 
 // Files lists the files of a run.
-var Files = []string{ManifestFile, RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile, AlertsFile, HistoryFile, ReportFile, IndexFile}
+var Files = []string{ManifestFile, RingsFile, MembersFile, VictimsFile, LeadsFile, EvidenceFile, AlertsFile, HistoryFile, PagesFile, ReportFile, IndexFile}
 
 const (
 	formatName = "ringfinder run"
@@ -58,6 +60,7 @@ type Options struct {
 	Seed          uint64         `json:"seed"`
 	Known         *List          `json:"known,omitempty"`
 	Allow         *List          `json:"allow,omitempty"`
+	Verdicts      string         `json:"verdicts,omitempty"` // the file that was heeded, from the run's folder
 	RawCSV        bool           `json:"raw_csv"`
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -17,13 +18,40 @@ type Run struct {
 
 // Open reads a run's manifest and index.
 func Open(dir string) (*Run, error) {
+	r, err := OpenManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.ReadIndex()
+}
+
+// OpenManifest leaves the index for ReadIndex.
+func OpenManifest(dir string) (*Run, error) {
 	_ = finishMove(dir) // dir may be no folder at all; the manifest's error says so better
 	manifest, err := ReadManifest(dir)
 	if err != nil {
 		return nil, err
 	}
-	index, err := readIndex(filepath.Join(dir, IndexFile))
-	return &Run{dir, manifest, index}, err
+	return &Run{Dir: dir, Manifest: manifest}, nil
+}
+
+// ReadIndex sets the Index.
+func (r *Run) ReadIndex() (err error) {
+	r.Index, err = readIndex(filepath.Join(r.Dir, IndexFile))
+	return err
+}
+
+// VerdictsPath is the file of verdicts that the run was made with, or else the one in its folder, which may not be there yet.
+func (r *Run) VerdictsPath() string {
+	path := filepath.FromSlash(cmp.Or(r.Manifest.Options.Verdicts, VerdictsFile))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	dir, err := filepath.EvalSymlinks(r.Dir) // the path leads from where the folder truly is
+	if err != nil {
+		dir = r.Dir
+	}
+	return filepath.Join(dir, path)
 }
 
 // Rows reads the named columns of one of the run's tables, with the values as they were before guarding.

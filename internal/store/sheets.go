@@ -68,6 +68,7 @@ func ringsSheet(clock table.Clock, rings []ring.Ring) table.Sheet {
 		table.Int("joined", func(r int) int { return rings[r].Joined }),
 		table.Int("left", func(r int) int { return rings[r].Left }),
 		table.Text("change", func(r int) string { return rings[r].Change }),
+		table.Text("verdict", func(r int) string { return rings[r].Verdict }),
 	}}
 }
 

@@ -1,0 +1,81 @@
+// Package verdict keeps what analysts decide, in an SQLite file, and turns it into input for the next search.
+//
+// The file is a log: nothing is ever deleted, and an undone verdict stays in it, marked. Each write is on disk before it returns.
+package verdict
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ringfinder/ringfinder/event"
+	"github.com/ringfinder/ringfinder/ring"
+)
+
+// The decisions.
+const (
+	Confirm  = "confirm"  // a ring or an account is fraud
+	Dismiss  = "dismiss"  // it is not
+	Harmless = "harmless" // a value should link nobody
+	Note     = "note"     // it only says something
+)
+
+// Verdict is one entry of the log. It is about a value if it has a Field, else about an account if it has one, and else about a ring.
+type Verdict struct {
+	ID       int64
+	Decision string
+	Ring     string
+	Account  string
+	Field    string
+	Value    string // as its fingerprint
+	Note     string
+	By       string
+	At       time.Time
+	UndoneBy string
+	UndoneAt time.Time // zero while it holds
+	Seen     ring.Seen // for a decision on a ring: what that was then
+}
+
+// State is what the verdicts that hold add up to.
+type State struct {
+	Rings    *ring.Verdicts
+	Accounts map[string]string  // Confirm or Dismiss
+	Harmless map[[2]string]bool // by field and value
+	Known    []string           // the members of confirmed rings but for those dismissed one by one, and confirmed accounts
+	Allowed  []event.Allowed    // harmless values and dismissed accounts
+}
+
+// Sum takes a log, the oldest first. Of the decisions on one thing, the latest that is not undone holds.
+func Sum(log []Verdict) State {
+	type subject struct{ ring, account, field, value string }
+	var holding []Verdict
+	decided := map[subject]bool{}
+	for _, v := range slices.Backward(log) {
+		about := subject{"", v.Account, v.Field, v.Value}
+		if about == (subject{}) {
+			about.ring = v.Ring
+		}
+		if v.Decision != Note && v.UndoneAt.IsZero() && !decided[about] {
+			decided[about], holding = true, append(holding, v)
+		}
+	}
+	s := State{Accounts: map[string]string{}, Harmless: map[[2]string]bool{}}
+	var rings []ring.Verdict
+	for _, v := range slices.Backward(holding) {
+		switch {
+		case v.Field != "":
+			s.Harmless[[2]string{v.Field, v.Value}] = true
+			s.Allowed = append(s.Allowed, event.Allowed{Field: v.Field, Value: v.Value, Tentative: true})
+		case v.Account == "":
+			if rings = append(rings, ring.Verdict{Seen: v.Seen, Confirmed: v.Decision == Confirm}); v.Decision == Confirm {
+				s.Known = append(s.Known, v.Seen.Members...)
+			}
+		case v.Decision == Confirm:
+			s.Accounts[v.Account], s.Known = Confirm, append(s.Known, v.Account)
+		default:
+			s.Accounts[v.Account], s.Allowed = Dismiss, append(s.Allowed, event.Allowed{Field: "account", Value: v.Account, Tentative: true})
+		}
+	}
+	slices.Sort(s.Known)
+	s.Rings, s.Known = ring.NewVerdicts(rings), slices.DeleteFunc(slices.Compact(s.Known), func(account string) bool { return s.Accounts[account] == Dismiss })
+	return s
+}
