@@ -7,4 +7,5 @@ export default [
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }], eqeqeq: "error", "prefer-const": "error" },
   },
+  { files: ["**/*.mjs"], languageOptions: { sourceType: "module" } },
 ];

@@ -45,7 +45,7 @@ var (
 )
 
 // shared are the files that draw a ring, in the order in which they run. The workbench has them too.
-var shared = []string{"dom", "plot", "network", "timeline", "flows", "layers", "loop", "trail", "waves", "history", "ring", "input"}
+var shared = []string{"dom", "plot", "network", "timeline", "flows", "layers", "loop", "trail", "waves", "history", "ring", "input", "frame"}
 
 // Shared is the style sheet and the script that draw a ring. The script starts nothing.
 func Shared() (css, script string) {

@@ -14,7 +14,7 @@ const scriptPath, stylePath = "/workbench.js", "/workbench.css"
 var web embed.FS
 
 // scriptOrder follows the report's own files. shell starts the page, so it is last.
-var scriptOrder = []string{"api", "verdicts", "explorer", "case", "queue", "account", "upload", "shell"}
+var scriptOrder = []string{"api", "controls", "verdicts", "explorer", "case", "queue", "account", "upload", "shell"}
 
 func addPage(mux *http.ServeMux) {
 	read := func(name string) string {

@@ -5,11 +5,11 @@ function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @type {Overview} */
-const overview = JSON.parse(byId("overview").textContent ?? "");
+/** The run that is shown. The page sets it before it draws. @type {Overview} */
+let overview;
 
 /**
- * @template {Element} E
+ * @template {HTMLElement | SVGElement} E
  * @param {E} element
  * @param {Record<string, string | number | null | undefined>} attributes
  * @param {Child[]} children
@@ -17,7 +17,9 @@ const overview = JSON.parse(byId("overview").textContent ?? "");
  */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value !== null && value !== undefined) element.setAttribute(name, String(value));
+    if (value === null || value === undefined) continue;
+    if (name === "style") element.style.cssText = String(value); // a strict content policy refuses the attribute
+    else element.setAttribute(name, String(value));
   }
   for (const child of children) {
     if (Array.isArray(child)) fill(element, {}, child);
@@ -45,6 +47,9 @@ function svg(tag, attributes, ...children) {
 function identifier(text) {
   return html("span", { class: "id" }, text);
 }
+
+/** How an account is named. The workbench makes it a link. */
+const naming = { account: /** @type {(id: string) => HTMLElement} */ (identifier) };
 
 /** @param {string} title @param {string} note @param {Child[]} content */
 function section(title, note, ...content) {
@@ -151,6 +156,11 @@ function gradeTag(grade) {
   return html("span", { class: `tag ${grade}` }, grade);
 }
 
+/** @param {string} verdict */
+function verdictTag(verdict) {
+  return !["", "open"].includes(verdict) && html("span", { class: `tag verdict ${verdict}` }, verdict);
+}
+
 /** @type {Record<string, string>} */
 const clueWords = {
   shared: "equal identifiers", near: "identifiers that are alike", transfers: "who paid or referred whom", bursts: "a burst of sign-ups",
@@ -167,8 +177,7 @@ function clueList(clues) {
 
 // Okabe and Ito's colours, which most colour-blind readers can tell apart.
 const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#7b5ab5", "#8c6d31", "#9aa300"];
-const ink = "#3a4656";
-const knownColour = "#c62f3b";
+const ink = "var(--member)", paper = "var(--paper)", knownColour = "var(--bad)";
 
 /** A field of near values, such as "ip subnet", has the colour of its base. @param {string} field */
 function fieldColour(field) {

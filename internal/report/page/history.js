@@ -1,13 +1,15 @@
 // What changed since the previous run: the alerts, and one ring's history.
 
+const statuses = ["new", "grown", "merged", "unchanged"];
+
 /** Says nothing in a first run, where all rings are new. @param {string} status */
 function statusTag(status) {
   return overview.counts.runs > 1 && status !== "unchanged" && html("span", { class: `tag status ${status}` }, status);
 }
 
 function changesPage() {
-  const { runs, gone } = overview.counts, tally = groupBy(overview.queue, (entry) => entry.status);
-  const counts = ["new", "grown", "merged", "unchanged"].map((status) => `${whole(tally.get(status)?.length ?? 0)} ${status}`).join(", ");
+  const { runs, gone } = overview.counts;
+  const counts = statuses.map((status) => `${whole(overview.statuses[status] ?? 0)} ${status}`).join(", ");
   return html("div", { class: "sheet" },
     section(`Since run ${whole(runs - 1)}`, sentences(`Rings: ${counts}; ${whole(gone)} no longer listed.`, "A weak ring raises no alert unless known fraud has reached it.",
       overflowNote(overview.alerts.length, overview.counts.alerts, "alerts.csv", "alerts")),

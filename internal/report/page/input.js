@@ -54,11 +54,8 @@ function leadsPage() {
     section("Leads", sentences(note, overflowNote(overview.leads.length, overview.counts.leads, "leads.csv")),
       dataTable(overview.leads, [
         { title: "Rank", cell: (lead) => whole(lead.rank), style: "number" },
-        { title: "Account", cell: (lead) => identifier(lead.account), style: "tight" },
+        { title: "Account", cell: (lead) => naming.account(lead.account), style: "tight" },
         { title: "Why", cell: (lead) => lead.reason },
-        { title: "Next to", style: "tight", cell: ({ ring }) => {
-          const entry = overview.queue[ring - 1];
-          return entry ? html("a", { href: `#${entry.id}` }, `ring ${whole(ring)}`) : null;
-        } },
+        { title: "Next to", style: "tight", cell: ({ ring, ringId }) => ringId !== "" && html("a", { href: `#${ringId}` }, `ring ${whole(ring)}`) },
       ], 50)));
 }

@@ -59,7 +59,7 @@ function fitInto(points, width, height) {
 /** @param {{known: boolean, role: string}} member @param {Point} at @param {number} r */
 function accountMark(member, at, r) {
   const colour = member.known ? knownColour : ink;
-  return svg("circle", { cx: at.x, cy: at.y, r, stroke: colour, "stroke-width": 1.5, fill: member.role === "fringe" ? "#fff" : colour });
+  return svg("circle", { cx: at.x, cy: at.y, r, stroke: colour, "stroke-width": 1.5, fill: member.role === "fringe" ? paper : colour });
 }
 
 /** @param {Point} from @param {Point} to */
@@ -71,7 +71,7 @@ function arrowMark(from, to) {
 
 /** Hollow and dashed, if the members' values are only alike. @param {{field: string, near: string}} value @param {Point} at @param {number} r */
 function valueMark({ field, near }, at, r) {
-  const paint = near ? { fill: "#fff", stroke: fieldColour(field), "stroke-width": 2, "stroke-dasharray": "3 1.5" } : { fill: fieldColour(field), stroke: "#fff" };
+  const paint = near ? { fill: paper, stroke: fieldColour(field), "stroke-width": 2, "stroke-dasharray": "3 1.5" } : { fill: fieldColour(field), stroke: paper };
   return fill(svg("rect", { x: at.x - r, y: at.y - r, width: 2 * r, height: 2 * r, rx: 2 }), paint, []);
 }
 

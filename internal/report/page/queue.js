@@ -1,5 +1,6 @@
 // The queue, and moving between pages.
 
+overview = JSON.parse(byId("overview").textContent ?? "");
 const detailLines = (byId("details").textContent ?? "").split("\n");
 const pageSize = 100;
 
@@ -19,8 +20,6 @@ function searchText(entry) {
   return text;
 }
 
-const grades = ["strong", "fair", "weak"];
-
 // Sums in different currencies cannot be compared, so rings sort within their main one, the commonest first.
 const currencies = [...groupBy(overview.queue.flatMap((entry) => entry.money.slice(0, 1)), (m) => m.currency)]
   .sort((a, b) => b[1].length - a[1].length).map(([currency]) => currency);
@@ -28,7 +27,7 @@ const currencies = [...groupBy(overview.queue.flatMap((entry) => entry.money.sli
 /** @type {{title: string, number: boolean, cell: (e: Entry) => Child, order: (a: Entry, b: Entry) => number, group?: (e: Entry) => number, hint?: string}[]} */
 const queueColumns = [
   { title: "Rank", number: false, cell: (e) => whole(e.rank), order: (a, b) => a.rank - b.rank },
-  { title: "Kind", number: false, cell: (e) => [html("b", {}, e.kind), " ", statusTag(e.status)], order: (a, b) => a.kind.localeCompare(b.kind) },
+  { title: "Kind", number: false, cell: (e) => [html("b", {}, e.kind), " ", statusTag(e.status), " ", verdictTag(e.verdict)], order: (a, b) => a.kind.localeCompare(b.kind) },
   { title: "Grade", number: false, cell: (e) => gradeTag(e.grade), order: (a, b) => grades.indexOf(a.grade) - grades.indexOf(b.grade) },
   { title: "Score", number: true, cell: (e) => e.score.toFixed(1), order: (a, b) => b.score - a.score },
   { title: "Size", number: true, cell: (e) => whole(e.size), order: (a, b) => b.size - a.size },
@@ -40,29 +39,19 @@ if (currencies.length > 0) {
     order: (a, b) => (b.money[0]?.atRisk ?? 0) - (a.money[0]?.atRisk ?? 0) });
 }
 
-/** @param {string} name @param {string[]} options */
-function choice(name, options) {
-  return html("select", { "aria-label": name }, html("option", { value: "" }, `All ${name.toLowerCase()}${name.endsWith("s") ? "es" : "s"}`), options.map((option) => html("option", {}, option)));
-}
-
 function queuePage() {
   const search = html("input", { type: "search", placeholder: "Account, victim, value, target or ring", "aria-label": "Search" });
   const kinds = choice("Kind", [...new Set(overview.queue.map((e) => e.kind))].sort()), grade = choice("Grade", grades);
-  const status = choice("Status", ["new", "grown", "merged", "unchanged"]);
+  const status = choice("Status", statuses);
   const tally = html("p", { class: "tally", "aria-live": "polite" }), entries = html("div", { class: "entries" }), pane = html("article", { class: "ring" });
   let sortedBy = queueColumns[0], direction = 1, limit = pageSize, current = overview.queue[0], listed = overview.queue;
   const query = () => search.value.trim().toLowerCase();
 
   /** @param {typeof queueColumns[0]} column */
-  const heading = (column) => {
-    const arrow = (direction > 0) === column.number ? " ↓" : " ↑";
-    const button = html("button", { class: column.number ? "number" : null, "aria-pressed": String(column === sortedBy), title: column.hint }, column.title, column === sortedBy && arrow);
-    button.onclick = () => {
-      [direction, sortedBy] = [column === sortedBy ? -direction : 1, column];
-      refilter();
-    };
-    return button;
-  };
+  const heading = (column) => sortButton(column, column === sortedBy, direction < 0, () => {
+    [direction, sortedBy] = [column === sortedBy ? -direction : 1, column];
+    refilter();
+  });
   /** @param {Entry} entry */
   const row = (entry) => html("a", { class: "entry", href: `#${entry.id}`, "aria-current": entry === current ? "true" : null },
     queueColumns.map((column) => html("span", { class: column.number ? "number" : null }, column.cell(entry))),
@@ -108,22 +97,17 @@ function queuePage() {
 }
 
 function start() {
-  const { rings, members, leads } = overview.counts;
-  const order = !overview.byMoney ? "worst first" : `by money at risk${currencies.length > 1 ? " within each currency" : ""}`;
-  const found = rings > 0 ? `${count(rings, "ring")} with ${count(members, "member")}, ${order},` : "No rings";
-  byId("headline").textContent = `${found} among ${count(overview.accounts, "account")} in ${count(overview.rows, "row")}.`;
+  byId("headline").textContent = headline(currencies.length > 1);
   byId("program").textContent = overview.program;
-  const queue = rings > 0 ? queuePage() : null, view = byId("view"), notes = overview.warnings.length + (overview.caps?.length ?? 0) + (overview.only ? 1 : 0);
-  const tabs = [["", "Rings"], ["#changes", `Changes (${count(overview.counts.alerts, "alert")})`], ["#leads", `Leads (${whole(leads)})`], ["#input", `What was read${notes > 0 ? ` (${count(notes, "note")})` : ""}`]]
-    .filter(([hash]) => ({ "": queue !== null, "#changes": overview.counts.runs > 1, "#leads": leads > 0 })[hash] ?? true);
+  const queue = overview.counts.rings > 0 ? queuePage() : null, view = byId("view"), tabs = runTabs();
   window.onhashchange = () => {
-    const tab = tabs.find(([hash]) => hash === location.hash)?.[0] ?? (queue ? "" : "#input");
-    byId("tabs").replaceChildren(...tabs.map(([hash, title]) => html("a", { href: hash || "#rings", "aria-current": hash === tab ? "page" : null }, title)));
-    if (queue && tab === "") {
+    const tab = tabs.find(([name]) => `#${name}` === location.hash)?.[0] ?? (queue ? "rings" : "input");
+    showTabs(tabs, tab);
+    if (queue && tab === "rings") {
       if (!view.contains(queue.element)) view.replaceChildren(queue.element);
       queue.open(overview.queue.find((entry) => `#${entry.id}` === location.hash) ?? overview.queue[0]);
     } else {
-      view.replaceChildren(tab === "#leads" ? leadsPage() : tab === "#changes" ? changesPage() : inputPage());
+      view.replaceChildren(sheets[tab]());
     }
   };
   window.dispatchEvent(new Event("hashchange"));

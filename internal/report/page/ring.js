@@ -28,19 +28,20 @@ function unpack(line) {
 
 const atRiskMeaning = "Money at risk is what victims paid in plus what members paid from anything but the ring’s own money: a sum passed on counts once.";
 
-/** @param {Entry} entry @param {Detail} ring @param {string} query */
-function ringPage(entry, ring, query) {
+/** @param {Entry} entry @param {Detail} ring @param {string} query @param {Tools} [tools] */
+function ringPage(entry, ring, query, tools) {
   /** @type {Matcher} */
   const matches = (text) => query !== "" && text.toLowerCase().includes(query);
   const { [ring.leading]: leading, ...others } = {
     trail: trailSections(ring, matches),
     waves: waveSections(ring, true, matches),
     block: waveSections(ring, false, matches),
-    network: [networkSection(ring, entry.size), ring.values.length > 0 && valuesSection(ring, matches)],
+    network: [tools?.network ?? networkSection(ring, entry.size), ring.values.length > 0 && valuesSection(ring, matches, tools)],
   };
   return [
-    html("p", { class: "soft" }, `Rank ${whole(entry.rank)} of ${whole(overview.counts.rings)} · ${entry.kind} · `, identifier(entry.id), " ", statusTag(entry.status)),
+    html("p", { class: "soft" }, `Rank ${whole(entry.rank)} of ${whole(overview.counts.rings)} · ${entry.kind} · `, identifier(entry.id), " ", statusTag(entry.status), " ", !tools && verdictTag(entry.verdict)),
     html("h2", {}, entry.reason),
+    tools?.bar ?? null,
     summary(entry, ring),
     alertsBox(entry),
     doubts(ring),
@@ -48,7 +49,7 @@ function ringPage(entry, ring, query) {
     leading,
     Object.values(others),
     timelineSection(ring),
-    membersSection(entry, ring, matches),
+    membersSection(entry, ring, matches, tools),
     ring.victims.length > 0 && victimsSection(ring, matches),
     ring.alike.length > 0 && alikeSection(entry, ring),
     entry.money.length > 0 && moneySection(entry),
@@ -87,37 +88,39 @@ function valueText({ text, near }) {
   return near ? `≈ ${text}` : text;
 }
 
-/** @param {Detail} ring @param {Matcher} matches */
-function valuesSection(ring, matches) {
+/** @param {Detail} ring @param {Matcher} matches @param {Tools} [tools] */
+function valuesSection(ring, matches, tools) {
   const timed = overview.clock !== "";
   const chance = timed && "“By chance” is how many of a value’s holders would be as close in age as the members who hold it, if accounts took it up at random.";
   const near = ring.values.some((v) => v.near) && "≈ marks values that are alike, not equal.";
   return section("Shared values", sentences("Many holders outside the ring point to a public place.", near, chance, overflowNote(ring.values.length, ring.totals.values, "evidence.csv")),
     dataTable(ring.values, [
       { title: "Field", cell: (v) => fieldKey(v.field), style: "tight" },
-      { title: "Value", cell: (v) => [identifier(valueText(v)), v.near && [" ", html("span", { class: "tag" }, "alike")]], style: ring.values.every((v) => v.text.length <= 22) ? "tight" : undefined },
+      { title: "Value", cell: (v) => [tools && !v.near ? tools.valueName(v) : identifier(valueText(v)), v.near && [" ", html("span", { class: "tag" }, "alike")]], style: ring.values.every((v) => v.text.length <= 22) ? "tight" : undefined },
       { title: "In the ring", cell: (v) => whole(v.inside), style: "number" },
       timed && { title: "By chance", cell: ({ expected }) => (expected === null ? "" : expected < 0.1 ? "< 0.1" : expected.toFixed(1)), style: "number" },
       { title: "Outside", cell: (v) => whole(v.outside), style: "number" },
       timed && { title: "First used", cell: (v) => when(v.first), style: "tight" },
       timed && { title: "Last used", cell: (v) => when(v.last), style: "tight" },
       { title: "First row", cell: (v) => identifier(v.source), style: "tight" },
+      tools !== undefined && { title: "Verdict", cell: (v) => !v.near && tools.valueVerdict(v), style: "tight" },
     ], 10, (v) => matches(v.text)));
 }
 
-/** @param {Entry} entry @param {Detail} ring @param {Matcher} matches */
-function membersSection(entry, ring, matches) {
+/** @param {Entry} entry @param {Detail} ring @param {Matcher} matches @param {Tools} [tools] */
+function membersSection(entry, ring, matches, tools) {
   const timed = overview.clock !== "";
   const note = "Each with its strongest link. A strength of 4 or less is ordinary; each point more is nearly three times as rare.";
   return section("Members", sentences(note, overflowNote(ring.members.length, entry.size, "members.csv")),
     dataTable(ring.members, [
-      { title: "Account", cell: (m) => identifier(m.id), style: ring.members.every((m) => m.id.length <= 24) ? "tight" : undefined },
+      { title: "Account", cell: (m) => naming.account(m.id), style: ring.members.every((m) => m.id.length <= 24) ? "tight" : undefined },
       { title: "Role", cell: (m) => [roleTag(m.role), " ", m.known && html("span", { class: "tag bad" }, "known bad"), " ", m.joined && html("span", { class: "tag status" }, "joined")], style: "tight" },
       timed && { title: overview.hasCreated ? "Opened" : "First seen", cell: (m) => when(m.opened), style: "tight" },
       timed && { title: "Events", cell: (m) => whole(m.eventCount), style: "number" },
       { title: "Strength", cell: (m) => (m.strength > 0 ? m.strength.toFixed(1) : ""), style: "number" },
       ring.alike.length > 0 && { title: "Alike in", cell: (m) => ring.alike.filter((a) => a.members.includes(ring.members.indexOf(m))).map((a) => a.attribute).join(", ") },
       { title: "Why it is here", cell: (m) => m.reason },
+      tools !== undefined && { title: "Verdict", cell: (m) => tools.memberVerdict(m.id), style: "tight" },
     ], 15, (m) => matches(m.id)));
 }
 
@@ -166,8 +169,8 @@ function paymentsSection({ payments, members, totals }) {
   const largestFirst = [...payments].sort((a, b) => a.currency.localeCompare(b.currency) || (b.amount ?? 0) - (a.amount ?? 0) || b.times - a.times);
   return section("Transfers between members", sentences("All of them, suspect or not; the largest of each currency first.", overflowNote(payments.length, totals.payments, "evidence.csv")),
     dataTable(largestFirst, [
-      { title: "From", cell: (p) => identifier(members[p.from].id) },
-      { title: "To", cell: (p) => identifier(members[p.to].id) },
+      { title: "From", cell: (p) => naming.account(members[p.from].id) },
+      { title: "To", cell: (p) => naming.account(members[p.to].id) },
       ...paymentColumns(payments),
     ], 8));
 }

@@ -53,7 +53,7 @@ function timelinePlot(members, uses, times) {
   const shown = (time) => time >= low && time <= high;
   return plotOf("Timeline of the members", bottom + 20,
     timeTicks(low, high).map(({ time, label }) => [
-      svg("line", { x1: at(time, 0).x, x2: at(time, 0).x, y1: 0, y2: bottom, stroke: "#e6e9ee" }),
+      svg("line", { x1: at(time, 0).x, x2: at(time, 0).x, y1: 0, y2: bottom, class: "guide" }),
       svg("text", { x: at(time, 0).x, y: bottom + 14, "text-anchor": "middle" }, label)]),
     members.map((member, m) => [
       named && svg("text", { x: left - 8, y: at(low, m).y + 4, "text-anchor": "end" }, fitted(member.id, left - 10)),

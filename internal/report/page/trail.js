@@ -135,7 +135,7 @@ function victimsSection({ victims, totals }, matches) {
   const note = "Not members: they paid into the ring, or it took up their card, and they have no other part in it. One who paid in several currencies has a row for each.";
   return section("Likely victims", sentences(note, overflowNote(victims.length, totals.victims, "victims.csv")),
     dataTable(victims, [
-      { title: "Account", cell: (v) => identifier(v.id) },
+      { title: "Account", cell: (v) => naming.account(v.id) },
       { title: "Why", cell: (v) => v.reason },
       ...paymentColumns(victims),
     ], 8, (v) => matches(v.id)));

@@ -19,7 +19,8 @@ interface Overview {
   fields: Field[];
   queue: Entry[];
   alerts: { ring: string; rank: number; kind: string; reason: string }[];
-  leads: { rank: number; account: string; reason: string; ring: number }[];
+  leads: { rank: number; account: string; reason: string; ring: number; ringId: string }[];
+  statuses: Record<string, number>;
 }
 
 interface Field {
@@ -44,6 +45,7 @@ interface Entry {
   reason: string;
   known: number;
   status: string;
+  verdict: string;
   money: { currency: string; atRisk: number; spent: number; out: number; inside: number; in: number }[];
 }
 
@@ -68,6 +70,15 @@ interface PackedDetail {
 }
 
 type Detail = ReturnType<typeof unpack>;
+
+/** What the workbench adds to a ring's page. */
+interface Tools {
+  bar: Child;
+  network: Child;
+  valueName: (value: { field: string; text: string }) => Child;
+  valueVerdict: (value: { field: string; text: string }) => Child;
+  memberVerdict: (account: string) => Child;
+}
 
 type Wave = Detail["waves"][0];
 
