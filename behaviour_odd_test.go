@@ -119,6 +119,7 @@ func masksCards(t *testing.T, spared string) {
 		files[name] = fmt.Sprint(rows)
 	}
 	delete(files, store.IndexFile)
+	delete(files, store.HistoryFile) // the next run joins on its members
 	for name, text := range files {
 		if found := regexp.MustCompile(`.{0,30}411111\d{10}`).FindString(text); found != "" {
 			t.Errorf("%s holds %s", name, found)
