@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/ringfinder/ringfinder/event"
@@ -24,15 +25,30 @@ var ErrNoSource = errors.New("the table is no longer where and as the run read i
 func (r *Run) Row(ctx context.Context, f Fact) ([]Cell, error) {
 	for _, t := range r.Manifest.Tables {
 		part := slices.IndexFunc(t.Parts, func(p event.Part) bool { return p.Name == f.File })
-		if (part >= 0 || t.Name == f.File) && table.AreRegularFiles(t.Path) {
-			cells, err := r.readRow(ctx, t, max(0, part), f.Line)
-			if err != nil || cells == nil {
-				break
+		if part < 0 && t.Name != f.File {
+			continue
+		}
+		for _, t.Path = range r.placesOf(t.Path) {
+			if table.AreRegularFiles(t.Path) {
+				if cells, err := r.readRow(ctx, t, max(0, part), f.Line); err == nil {
+					return cells, nil
+				}
 			}
-			return cells, nil
 		}
 	}
 	return nil, ErrNoSource
+}
+
+// placesOf lists where an input may be. A relative path led from the folder that the search was
+// started in, which the run does not record, but which is nearly always above the run's own.
+func (r *Run) placesOf(path string) []string {
+	places := []string{path}
+	if dir, err := filepath.Abs(r.Dir); err == nil && table.IsLocal(path) && !filepath.IsAbs(path) {
+		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			places = append(places, filepath.Join(filepath.Dir(dir), path))
+		}
+	}
+	return places
 }
 
 func (r *Run) readRow(ctx context.Context, t link.TableSurvey, part, line int) (cells []Cell, err error) {
@@ -52,21 +68,32 @@ func (r *Run) readRow(ctx context.Context, t link.TableSurvey, part, line int) (
 			}
 		}
 	}
-	found, err := table.Scan(ctx, source, columns, func(b *table.Batch) (bool, error) {
-		row, has := slices.BinarySearch(b.Lines, int32(line))
-		for i := 0; i < len(columns) && has && b.Part == part; i++ {
-			cells[i].Value = r.mask(cells[i], string(b.Column(columns[i]).At(row)))
-		}
-		return has && b.Part == part, nil
-	})
-	want := t.SHA256
-	if len(t.Parts) > 0 {
-		want = t.Parts[part].SHA256
+	type partRow struct {
+		part  int
+		cells []Cell
 	}
-	if err != nil || !slices.Contains(found, true) || source.Parts[part].SHA256 != want {
+	found, err := table.Scan(ctx, source, columns, func(b *table.Batch) (own partRow, _ error) {
+		if row, has := slices.BinarySearch(b.Lines, int32(line)); has {
+			own = partRow{b.Part, slices.Clone(cells)}
+			for i, c := range cells {
+				own.cells[i].Value = r.mask(c, string(b.Column(columns[i]).At(row)))
+			}
+		}
+		return own, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	want := event.Part{SHA256: t.SHA256}
+	if len(t.Parts) > 0 {
+		want = t.Parts[part]
+	}
+	// A folder may have gained or lost files since, so the part is known by its bytes, and among equals by its name.
+	found = slices.DeleteFunc(found, func(row partRow) bool { return row.cells == nil || source.Parts[row.part].SHA256 != want.SHA256 })
+	if len(found) == 0 {
 		return nil, ErrNoSource
 	}
-	return cells, nil
+	return found[max(0, slices.IndexFunc(found, func(row partRow) bool { return source.Parts[row.part].Name == want.Name }))].cells, nil
 }
 
 func (r *Run) mask(c Cell, value string) string {

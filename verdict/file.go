@@ -38,6 +38,7 @@ var migrations = []string{`
 type File struct {
 	path string
 	db   *sql.DB
+	info fs.FileInfo
 }
 
 // Open opens the file, and brings its schema up to date. With create it makes one, private to its owner, if there is none.
@@ -49,7 +50,9 @@ func Open(ctx context.Context, path string, create bool) (*File, error) {
 			return nil, err
 		}
 		made.Close()
-	} else if err != nil {
+	}
+	info, err := os.Stat(path)
+	if err != nil {
 		return nil, err
 	}
 	// A rollback journal keeps all that is committed in the one file, so that copying it is a backup. EXTRA also syncs the journal's removal.
@@ -58,7 +61,7 @@ func Open(ctx context.Context, path string, create bool) (*File, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	f := &File{path, db}
+	f := &File{path, db, info}
 	if err := f.migrate(ctx); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -104,6 +107,12 @@ func (f *File) migrate(ctx context.Context) error {
 	return tx.Commit()
 }
 
+// Moved reports whether its path now leads to another file, or to none.
+func (f *File) Moved() bool {
+	now, err := os.Stat(f.path)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, f.info)
+}
+
 // Close closes the file.
 func (f *File) Close() error { return f.db.Close() }
 
@@ -137,10 +146,10 @@ func (f *File) Update(ctx context.Context, log []Verdict) (_ []Verdict, changed 
 			undone++
 		}
 	}
-	var undoneNow int
-	if err := f.db.QueryRowContext(ctx, "SELECT count(undone_at) FROM verdicts WHERE id <= ?", last).Scan(&undoneNow); err != nil {
+	var kept, undoneNow int // fewer are kept if an older copy was written over the file
+	if err := f.db.QueryRowContext(ctx, "SELECT count(*), count(undone_at) FROM verdicts WHERE id <= ?", last).Scan(&kept, &undoneNow); err != nil {
 		return nil, false, fmt.Errorf("%s: %w", f.path, err)
-	} else if changed = undoneNow != undone; changed {
+	} else if changed = kept != len(log) || undoneNow != undone; changed {
 		log, last = nil, 0
 	}
 	rows, err := f.db.QueryContext(ctx, "SELECT id, decision, ring, account, field, value, note, made_by, made_at, undone_by, undone_at, seen FROM verdicts WHERE id > ? ORDER BY id", last)
@@ -170,7 +179,9 @@ func (f *File) Update(ctx context.Context, log []Verdict) (_ []Verdict, changed 
 // Read is the whole log of a file.
 func Read(ctx context.Context, path string) ([]Verdict, error) {
 	f, err := Open(ctx, path, false)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no file of verdicts %s; `ringfinder serve --verdicts` makes one", path)
+	} else if err != nil {
 		return nil, err
 	}
 	defer f.Close()

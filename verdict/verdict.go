@@ -4,6 +4,7 @@
 package verdict
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -60,22 +61,27 @@ func Sum(log []Verdict) State {
 	}
 	s := State{Accounts: map[string]string{}, Harmless: map[[2]string]bool{}}
 	var rings []ring.Verdict
+	known := map[string]bool{}
 	for _, v := range slices.Backward(holding) {
 		switch {
 		case v.Field != "":
 			s.Harmless[[2]string{v.Field, v.Value}] = true
 			s.Allowed = append(s.Allowed, event.Allowed{Field: v.Field, Value: v.Value, Tentative: true})
 		case v.Account == "":
-			if rings = append(rings, ring.Verdict{Seen: v.Seen, Confirmed: v.Decision == Confirm}); v.Decision == Confirm {
-				s.Known = append(s.Known, v.Seen.Members...)
+			rings = append(rings, ring.Verdict{Seen: v.Seen, Confirmed: v.Decision == Confirm})
+			for _, member := range v.Seen.Members { // the later ring decides, since one that merged or split has another id
+				known[member] = v.Decision == Confirm
 			}
 		case v.Decision == Confirm:
-			s.Accounts[v.Account], s.Known = Confirm, append(s.Known, v.Account)
+			s.Accounts[v.Account] = Confirm
 		default:
 			s.Accounts[v.Account], s.Allowed = Dismiss, append(s.Allowed, event.Allowed{Field: "account", Value: v.Account, Tentative: true})
 		}
 	}
-	slices.Sort(s.Known)
-	s.Rings, s.Known = ring.NewVerdicts(rings), slices.DeleteFunc(slices.Compact(s.Known), func(account string) bool { return s.Accounts[account] == Dismiss })
+	for account, decision := range s.Accounts {
+		known[account] = decision == Confirm
+	}
+	maps.DeleteFunc(known, func(_ string, bad bool) bool { return !bad })
+	s.Rings, s.Known = ring.NewVerdicts(rings), slices.Sorted(maps.Keys(known))
 	return s
 }

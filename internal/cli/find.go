@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -157,11 +158,19 @@ func (f *findFlags) prepare(j *job, paths []string) (options ringfinder.FindOpti
 }
 
 func (f *findFlags) chooseVerdicts(j *job) (path string, err error) {
-	reviewed := cmp.Or(f.previous, f.out)
-	if _, notRun := store.ReadManifest(reviewed); f.verdicts == "" && notRun == nil {
-		path, err = ringfinder.VerdictsOf(reviewed)
-	} else if f.verdicts != "none" {
+	if f.verdicts != "none" {
 		path = f.verdicts
+	}
+	for _, reviewed := range []string{f.previous, f.out} {
+		if _, notRun := store.ReadManifest(reviewed); f.verdicts == "" && path == "" && reviewed != "" && notRun == nil {
+			if path, err = ringfinder.VerdictsOf(reviewed); err != nil {
+				return "", err
+			}
+		}
+	}
+	own := filepath.Join(f.out, store.VerdictsFile)
+	if _, err := os.Stat(own); err == nil && path != "" && !sameFile(own, path) {
+		j.warn(fmt.Sprintf("the verdicts in %s are kept, but this run heeds and shows those in %s; --verdicts chooses", own, path))
 	}
 	if j.summary.Options["verdicts"] = path; path != "" {
 		j.say("Heeding the verdicts in %s", path)

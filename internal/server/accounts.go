@@ -12,6 +12,7 @@ import (
 	"github.com/ringfinder/ringfinder/event"
 	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/review"
+	"github.com/ringfinder/ringfinder/table"
 	"github.com/ringfinder/ringfinder/verdict"
 )
 
@@ -179,7 +180,7 @@ func (s *Server) check(_ context.Context, in *struct {
 	for _, name := range slices.Sorted(maps.Keys(in.Body.Identifiers)) {
 		found, known := run.Lookup(name, in.Body.Identifiers[name])
 		if !known {
-			c.Unknown = append(c.Unknown, name)
+			c.Unknown = append(c.Unknown, table.MaskCards(name))
 		}
 		for _, h := range found {
 			c.Hits = append(c.Hits, run.hitsOf(h)...)

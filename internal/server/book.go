@@ -60,6 +60,11 @@ func (b *book) refresh(ctx context.Context) error {
 func (b *book) change(ctx context.Context, write func(context.Context, *verdict.File) error) (err error) {
 	b.Lock()
 	defer b.Unlock()
+	if b.file != nil && b.file.Moved() { // it was restored from a copy, or its folder was made anew
+		b.file.Close()
+		b.file = nil
+		b.show(nil)
+	}
 	if ctx = context.WithoutCancel(ctx); b.file == nil {
 		if b.file, err = verdict.Open(ctx, b.path, write != nil); err != nil {
 			return err

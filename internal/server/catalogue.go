@@ -65,14 +65,20 @@ func newCatalogue(options Options) *catalogue {
 
 func (c *catalogue) madeRuns() string { return filepath.Join(c.Workspace, "runs") }
 
-// stat reports whether dir holds a run. The manifest's time and size tell one run from the next.
+// stat reports whether dir holds a run. The times and sizes of its files tell one run from the next, and a whole one from a copy under way.
 func stat(dir string) (f folder, isRun bool) {
 	info, err := os.Stat(filepath.Join(dir, store.ManifestFile))
 	if err != nil {
 		return f, false
 	}
 	full, _ := filepath.Abs(dir)
-	return folder{filepath.Base(full), full, info.ModTime(), fmt.Sprint(info.ModTime().UnixNano(), info.Size())}, true
+	f = folder{name: filepath.Base(full), dir: full, written: info.ModTime()}
+	for _, name := range store.Files {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			f.stamp += fmt.Sprintln(info.ModTime().UnixNano(), info.Size())
+		}
+	}
+	return f, true
 }
 
 // HoldsRuns reports whether dir is a folder of runs, or may become one: it has no file but for hidden ones and verdicts.
@@ -119,7 +125,9 @@ func (c *catalogue) refresh(ctx context.Context, strict bool) error {
 		}
 		if (run != nil && run.folder != f || run == nil && now.loaded == nil) && c.failed[f.dir] != f.stamp {
 			if fresh, err := c.load(ctx, f); err == nil {
-				run = fresh
+				if run = fresh; was.loaded != nil {
+					run.Prepare() // until then the last run answers, so that no look-up has to wait
+				}
 			} else if strict {
 				return err
 			} else {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -71,7 +72,7 @@ func (s *Server) addJobs() {
 			if err == nil && j.result == nil {
 				err = huma.Error409Conflict("only a detect job that is done has a result")
 			}
-			return newDownload("communities", j.result), err
+			return newDownload("communities."+j.format, j.result), err
 		})
 }
 
@@ -84,7 +85,7 @@ func (s *Server) startOn(id, kind string, prepare func(*upload) (func(context.Co
 	do, err := prepare(own)
 	if err == nil {
 		j, err = s.jobs.start(kind, func(ctx context.Context) (outcome, error) {
-			left, err := do(ctx)
+			left, err := s.surviving(ctx, do)
 			if s.uploads.done(own, left.run != ""); err != nil {
 				err = errors.New(own.tell(err))
 			}
@@ -98,6 +99,17 @@ func (s *Server) startOn(id, kind string, prepare func(*upload) (func(context.Co
 		s.uploads.done(own, false)
 	}
 	return j, err
+}
+
+// surviving keeps a job that panics from taking the server with it, as net/http does for a request.
+func (s *Server) surviving(ctx context.Context, do func(context.Context) (outcome, error)) (left outcome, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("job failed", "panic", cause, "stack", string(debug.Stack()))
+			err = errors.New("the server could not do that; its log says why")
+		}
+	}()
+	return do(ctx)
 }
 
 func (s *Server) startFind(_ context.Context, in *struct{ Body FindRequest }) (Job, error) {
@@ -140,7 +152,7 @@ func (s *Server) find(ctx context.Context, options ringfinder.FindOptions) (left
 func (s *Server) startDetect(_ context.Context, in *struct{ Body DetectRequest }) (Job, error) {
 	request := in.Body
 	return s.startOn(request.Upload, "detect", func(own *upload) (_ func(context.Context) (outcome, error), err error) {
-		if request.Graph == "" && request.Features == nil {
+		if request.Graph == "" && len(request.Features) == 0 {
 			request.Graph = own.Files[0].Name
 		}
 		if _, err := ringfinder.NewMethod(request.Method); err != nil && !strings.HasPrefix(request.Method, "auto:") {
@@ -191,5 +203,5 @@ func (d DetectRequest) detect(ctx context.Context) (left outcome, err error) {
 	}
 	var file bytes.Buffer
 	_, err = graphio.CoverSheet(in.IDs(), result.Communities(), nil).Write(ctx, &file, d.Format)
-	return outcome{result: append([]byte{}, file.Bytes()...), notes: append(left.notes, result.Warnings...)}, err
+	return outcome{result: append([]byte{}, file.Bytes()...), format: d.Format, notes: append(left.notes, result.Warnings...)}, err
 }

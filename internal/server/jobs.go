@@ -37,12 +37,13 @@ const running = "running"
 type outcome struct {
 	run    string
 	result []byte
+	format string // of the result
 	notes  []string
 }
 
 type job struct {
 	Job
-	result []byte
+	outcome
 	cancel context.CancelFunc
 }
 
@@ -101,7 +102,7 @@ func (js *jobs) start(kind string, do func(context.Context) (outcome, error)) (J
 		defer js.Unlock()
 		switch j.Stage, j.Done, j.Total = "", 0, 0; {
 		case err == nil:
-			j.State, j.Run, j.Notes, j.result = "done", left.run, left.notes, left.result
+			j.State, j.Run, j.Notes, j.outcome = "done", left.run, left.notes, left
 		case errors.Is(ctx.Err(), context.Canceled):
 			j.State = "cancelled"
 		default:

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/table"
+	"github.com/ringfinder/ringfinder/verdict"
 )
 
 // Options steer a Server.
@@ -54,6 +57,13 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	if options.Token == "" {
 		return nil, errors.New("the server needs a token")
 	}
+	if options.Verdicts != "" { // made at once, so that `find --verdicts` can name it before the first verdict
+		file, err := verdict.Open(ctx, options.Verdicts, true)
+		if err != nil {
+			return nil, err
+		}
+		file.Close()
+	}
 	s := &Server{Options: options, runs: newCatalogue(options), uploads: newUploads(options), jobs: newJobs(options), slow: make(chan struct{}, 2)}
 	if err := s.runs.refresh(ctx, true); err != nil {
 		s.runs.close()
@@ -62,6 +72,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	s.metrics = newMetrics(s)
 	mux, config := http.NewServeMux(), huma.DefaultConfig("ringfinder", ringfinder.Version)
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its page of docs loads a script from elsewhere
+	config.Transformers = []huma.Transformer{withoutEchoes}
 	config.RejectUnknownQueryParameters = true
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
@@ -77,7 +88,9 @@ func New(ctx context.Context, options Options) (*Server, error) {
 		w.Header().Set("Content-Type", "application/json")
 		w.Write([]byte(`{"status":"ok"}` + "\n"))
 	})
-	s.Handler = s.observed(s.guarded(mux))
+	s.describe("/metrics", "get-metrics", "Metrics for Prometheus", nil)
+	s.describe("/healthz", "get-health", "Whether the server is up; it needs no token", []map[string][]string{{}})
+	s.Handler = s.observed(s.guarded(documentsInTurn(mux)))
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.watching.Go(func() {
 		for tick := time.Tick(pollEvery); ; {
@@ -100,6 +113,38 @@ func (s *Server) Close() {
 	s.jobs.close()
 	s.runs.close()
 	s.uploads.close()
+}
+
+// documentsInTurn serves the OpenAPI documents one at a time, since the library fills its cache of them without a lock.
+func documentsInTurn(next http.Handler) http.Handler {
+	var turn sync.Mutex
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/openapi") {
+			turn.Lock()
+			defer turn.Unlock()
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// describe adds to the OpenAPI document a route that is served without the library.
+func (s *Server) describe(path, id, summary string, security []map[string][]string) {
+	s.api.OpenAPI().AddOperation(&huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary, Security: security,
+		Responses: map[string]*huma.Response{"200": {Description: "OK"}}})
+}
+
+// withoutEchoes keeps a refusal from repeating the request, which may hold a card number, into the caller's logs.
+func withoutEchoes(_ huma.Context, _ string, body any) (any, error) {
+	problem, is := body.(*huma.ErrorModel)
+	if !is {
+		return body, nil
+	}
+	told := *problem // some are shared between requests
+	told.Detail, told.Errors = table.MaskCards(problem.Detail), nil
+	for _, e := range problem.Errors {
+		told.Errors = append(told.Errors, &huma.ErrorDetail{Message: table.MaskCards(e.Message), Location: table.MaskCards(e.Location)})
+	}
+	return &told, nil
 }
 
 // reply is the body of a response.

@@ -30,6 +30,8 @@ const (
 	mostUploads = 8 // that wait for a job, so that they cannot fill the disk
 	uploadLife  = 24 * time.Hour
 	uploadTime  = time.Hour
+	// waitingMark ends the name of an empty file beside each upload that no run was made of, so that those of a killed server can be told.
+	waitingMark = ".waiting"
 )
 
 // Upload is some files, waiting for a job.
@@ -63,7 +65,9 @@ func newUploads(o Options) *uploads {
 	return &uploads{dir: dir, waiting: map[string]*upload{}}
 }
 
-func newID() string { return strings.ToLower(rand.Text()[:16]) }
+const idLength = 16
+
+func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
 
 func (u *uploads) begin() (*upload, error) {
 	u.Lock()
@@ -102,6 +106,7 @@ func (u *uploads) done(own *upload, keepForGood bool) {
 	defer u.Unlock()
 	if own.users--; keepForGood {
 		delete(u.waiting, own.ID)
+		os.Remove(own.dir + waitingMark)
 	} else if own.Files == nil {
 		u.remove(own)
 	}
@@ -110,6 +115,7 @@ func (u *uploads) done(own *upload, keepForGood bool) {
 func (u *uploads) remove(own *upload) {
 	delete(u.waiting, own.ID)
 	os.RemoveAll(own.dir)
+	os.Remove(own.dir + waitingMark)
 }
 
 func (u *uploads) removeOlderThan(age time.Duration) {
@@ -122,7 +128,20 @@ func (u *uploads) removeOlderThan(age time.Duration) {
 	}
 }
 
-func (u *uploads) expire() { u.removeOlderThan(uploadLife) }
+// expire also removes what an earlier server left.
+func (u *uploads) expire() {
+	u.removeOlderThan(uploadLife)
+	entries, _ := os.ReadDir(u.dir)
+	u.Lock()
+	defer u.Unlock()
+	for _, entry := range entries {
+		if id, marked := strings.CutSuffix(entry.Name(), waitingMark); marked && len(id) == idLength && u.waiting[id] == nil {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) >= uploadLife {
+				u.remove(&upload{dir: filepath.Join(u.dir, id)})
+			}
+		}
+	}
+}
 
 func (u *uploads) close() { u.removeOlderThan(0) }
 
@@ -205,6 +224,8 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request) (Upload, error)
 
 func saveParts(form *multipart.Reader, dir string) (files []UploadedFile, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	} else if err := os.WriteFile(dir+waitingMark, nil, 0o600); err != nil {
 		return nil, err
 	}
 	for {

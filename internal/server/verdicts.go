@@ -68,6 +68,9 @@ func (s *Server) addVerdicts() {
 	get(s, "/api/verdicts", "list-verdicts", "All verdicts, the undone too, or those on one account or value", func(_ context.Context, in *verdictFilter) (list VerdictList, err error) {
 		run, err := s.runs.named(in.Run)
 		if err == nil {
+			if h, err := run.valueOf(in.Field, in.Value); err == nil && in.Value != "" { // it may be spelled otherwise than it is stored
+				in.Field, in.Value = h.Field, h.Fingerprint
+			}
 			list.Verdicts, list.Paged = pageOf(run.verdictsWhere(func(v *verdict.Verdict) bool {
 				return (in.Account == "" || run.NameOf(v.Account) == run.NameOf(in.Account)) && (in.Field == "" || v.Field == in.Field) && (in.Value == "" || v.Value == in.Value)
 			}), in.Paging)
@@ -156,10 +159,16 @@ func (s *Server) undoVerdict(ctx context.Context, in *undoRequest) (Verdict, err
 		return Verdict{}, err
 	}
 	find := func() []Verdict { return run.verdictsWhere(func(v *verdict.Verdict) bool { return v.ID == in.ID }) }
-	if find() == nil {
-		return Verdict{}, huma.Error404NotFound("there is no such verdict")
-	} else if err := run.book.change(ctx, func(ctx context.Context, file *verdict.File) error { return file.Undo(ctx, in.ID, in.Body.By) }); err != nil {
-		return Verdict{}, err
+	by := strings.TrimSpace(in.Body.By)
+	if by == "" {
+		return Verdict{}, huma.Error422UnprocessableEntity("say who undoes it in by")
+	} else if find() != nil {
+		if err := run.book.change(ctx, func(ctx context.Context, file *verdict.File) error { return file.Undo(ctx, in.ID, by) }); err != nil {
+			return Verdict{}, err
+		}
 	}
-	return find()[0], nil
+	if undone := find(); undone != nil {
+		return undone[0], nil
+	}
+	return Verdict{}, huma.Error404NotFound("there is no such verdict")
 }

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/ringfinder/ringfinder/internal/testkit"
 )
@@ -38,6 +40,29 @@ func TestReplaceKeepsWhatItMust(t *testing.T) {
 	if err := RunFolder.Replace(t.Context(), dir, files("second")...); err != nil || content(dir, RingsFile) != "second" ||
 		content(dir, "notes.txt") != "mine" || len(testkit.Must(os.ReadDir(dir))) != 3 {
 		t.Errorf("the second run is not there, or not alone with the notes: %v", err)
+	}
+}
+
+func TestNoWriteTouchesTheVerdicts(t *testing.T) {
+	dir := t.TempDir()
+	path, long := filepath.Join(dir, VerdictsFile), time.Now().Add(-2*abandonedAge)
+	if err := errors.Join(RunFolder.Replace(t.Context(), dir, files("first")...), os.WriteFile(path, []byte("kept"), 0o600), os.Chtimes(path, long, long)); err != nil {
+		t.Fatal(err)
+	}
+	before := testkit.Must(os.Stat(path))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	testkit.Fails(t, RunFolder.Replace(t.Context(), dir, files("broken")...), "disk full")
+	testkit.Fails(t, RunFolder.Replace(ctx, dir, File{RingsFile, func(io.Writer) error { cancel(); return nil }}, files("")[1]), "canceled")
+	for _, killed := range []string{stagingPrefix + "1", readyName} {
+		if err := errors.Join(os.Mkdir(filepath.Join(dir, killed), 0o700), os.WriteFile(filepath.Join(dir, killed, RingsFile), nil, 0o600),
+			os.Chtimes(filepath.Join(dir, killed), long, long), RunFolder.Replace(t.Context(), dir, files("next")...)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	after := testkit.Must(os.Stat(path))
+	if !os.SameFile(before, after) || !after.ModTime().Equal(before.ModTime()) || content(path) != "kept" || len(testkit.Must(os.ReadDir(dir))) != 3 {
+		t.Error("the verdicts were touched, or something was left beside them")
 	}
 }
 
