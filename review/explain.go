@@ -83,7 +83,7 @@ func (r *Run) Explain(account int32, most int) *Explanation {
 	x.More += count - len(partners)
 	if place, ok := r.places[l.Ring]; ok {
 		if x.Ring = &r.Rings[place]; l.Status == Member {
-			x.citeSources(r.facts[place], r.events.Label(account))
+			x.citeSources(r.ties().cited[cited{place, r.events.Label(account)}])
 		}
 	}
 	if l.Status == Unlisted {
@@ -106,9 +106,9 @@ func (r *Run) sharedValue(h Held, account int32) SharedValue {
 	return s
 }
 
-func (x *Explanation) citeSources(facts []Fact, label string) {
+func (x *Explanation) citeSources(facts []*Fact) {
 	for _, f := range facts {
-		for i := 0; f.Account == label && i < len(x.Shared); i++ {
+		for i := range x.Shared {
 			if s := &x.Shared[i]; s.Field == f.Field && s.Value == f.Value {
 				s.Source = f.File + ":" + strconv.Itoa(f.Line)
 			}

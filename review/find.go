@@ -66,14 +66,34 @@ type ties struct {
 	held     []radix.Groups // by field and account: places among the field's Holders
 	values   []finder       // by field
 	partners [2]radix.Groups
+	names    [][]string        // by field: its own and its columns', folded
+	cited    map[cited][]*Fact // those that have a value
+}
+
+// cited is an account in the evidence against a ring.
+type cited struct {
+	place int
+	label string
 }
 
 func (r *Run) newTies() *ties {
 	x, n := r.Index, r.events.Accounts.Len()
-	t := &ties{partners: [2]radix.Groups{radix.Group(x.PairA, n), radix.Group(x.PairB, n)}}
+	t := &ties{partners: [2]radix.Groups{radix.Group(x.PairA, n), radix.Group(x.PairB, n)}, cited: map[cited][]*Fact{}}
 	for i := range x.Fields() {
 		f := &x.Fields()[i]
 		t.held, t.values = append(t.held, radix.Group(f.Holders, n)), append(t.values, newFinder(f.Len(), func(v int32) []byte { return []byte(keyOf(f, v)) }))
+		names := []string{table.Fold(f.Name)}
+		for _, column := range f.Columns {
+			names = append(names, table.Fold(column))
+		}
+		t.names = append(t.names, names)
+	}
+	for place, facts := range r.facts {
+		for i, f := range facts {
+			if key := (cited{place, f.Account}); f.Value != "" {
+				t.cited[key] = append(t.cited[key], &facts[i])
+			}
+		}
 	}
 	return t
 }
@@ -134,17 +154,15 @@ func (r *Run) partnersOf(account int32, most int) (partners []int32, count int) 
 // Lookup finds a value, however it is spelled, or its fingerprint. The field is a field's or a column's name, or a
 // kind such as "phone"; "" is any. known is false if the run has no such field.
 func (r *Run) Lookup(field, text string) (found []Held, known bool) {
-	fields := r.Index.Fields()
-	isNamed := func(f store.IndexField) bool {
-		return field == "" || slices.ContainsFunc(append([]string{f.Name}, f.Columns...), func(name string) bool { return table.Fold(name) == table.Fold(field) })
-	}
-	if !slices.ContainsFunc(fields, isNamed) {
-		kind := event.KindByName(field)
-		isNamed = func(f store.IndexField) bool { return f.Kind == kind && kind != "" && kind != event.Other }
+	fields, folded := r.Index.Fields(), table.Fold(field)
+	isNamed := func(names []string) bool { return field == "" || slices.Contains(names, folded) }
+	var ofKind event.Kind
+	if !slices.ContainsFunc(r.ties().names, isNamed) {
+		ofKind = event.KindByName(field)
 	}
 	for i := range fields {
 		f := &fields[i]
-		if !isNamed(*f) {
+		if !isNamed(r.ties().names[i]) && (f.Kind != ofKind || ofKind == "" || ofKind == event.Other) {
 			continue
 		}
 		known = true
