@@ -63,6 +63,7 @@ func (s *settings) tables() []docTable {
 		{"anomaly-speed", "", s.anomalySpeed},
 		{"evolution-scale", "", s.evolutionScale},
 		{"files", "", s.files},
+		{"serve", "", s.serveTable},
 	}
 }
 
