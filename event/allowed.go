@@ -46,7 +46,7 @@ func ReadAllowed(ctx context.Context, path string, options table.Options) ([]All
 	if field >= 0 && value >= 0 {
 		columns = append(columns, field)
 	}
-	rows, err := t.Rows(ctx, columns...)
+	rows, err := t.UnguardedRows(ctx, columns...)
 	var allowed []Allowed
 	for _, row := range rows {
 		for i, name := range fields {
@@ -65,7 +65,7 @@ func ReadAllowed(ctx context.Context, path string, options table.Options) ([]All
 // follows a comma may be a remark, or the rest of an address.
 func readPlainList(ctx context.Context, t *table.Table) (allowed []Allowed, err error) {
 	t.AsList()
-	rows, err := t.Rows(ctx, t.AllColumns()...)
+	rows, err := t.UnguardedRows(ctx, t.AllColumns()...)
 	for i, row := range rows {
 		mayBeAddress := len(row.Cells) > 1 && row.Cells[1] != "" && strings.Contains(strings.TrimSpace(row.Cells[0]), " ")
 		allowed = append(allowed, Allowed{Value: row.Cells[0], Tentative: mayBeAddress || i == 0 && table.IsWordy(row.Cells[0])})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ringfinder/ringfinder/ids"
 	"github.com/ringfinder/ringfinder/internal/testkit"
 	"github.com/ringfinder/ringfinder/table"
 )
@@ -194,5 +195,23 @@ func TestListsOfAccounts(t *testing.T) {
 	for _, text := range []string{"account,label\nu1,fraud\nu2,not fraud\n", "u1,x,1\nu2,y,0\n", "account,is_fraud\nu1,1\nu2,0\n", "user_id,status,by\nu1,fraud,x\nu2,legit,y\n"} {
 		_, err := ReadAccounts(t.Context(), testkit.File(t, "k.csv", text), table.Options{})
 		testkit.Fails(t, err, `"u2"`, "would count as bad")
+	}
+}
+
+func TestAListNamesTheAccountThatItsFormatMeans(t *testing.T) {
+	events := testkit.Must(Read(t.Context(), Source{Path: testkit.File(t, "t.csv", "user_id,device\n=1,d\n'=1,d\n'=2,d\n=3,d\n")}))
+	for list, want := range map[string]string{
+		`{"account": "'=1"}`: "'=1", `{"account": "=1"}`: "=1", "account\n'=1\n": "=1", "account\n''=1\n": "'=1", "account\n'=2\n": "'=2", `{"account": "'=3"}`: "=3",
+	} {
+		found := FindAccounts(events.Accounts, testkit.Must(ReadAccounts(t.Context(), testkit.File(t, "list", list), table.Options{})))
+		if found[0] == ids.None || events.Accounts.At(found[0]) != want {
+			t.Errorf("%q does not name %s", list, want)
+		}
+	}
+}
+
+func TestAZeroByteInJSONIsReadAsInParquet(t *testing.T) {
+	if got := testkit.Must(ReadAccounts(t.Context(), testkit.File(t, "k.jsonl", `{"account": "\u0000z"}`), table.Options{})); got[0] != "007a" {
+		t.Errorf("read as %q", got)
 	}
 }

@@ -44,7 +44,7 @@ func ListAccounts(ctx context.Context, t *table.Table) ([]string, error) {
 		column = 0
 		t.AsList()
 	}
-	rows, err := t.Rows(ctx, column)
+	rows, err := t.UnguardedRows(ctx, column)
 	var accounts []string
 	for _, row := range rows {
 		if row.Cells[0] != "" {
@@ -104,17 +104,19 @@ func IsHonestLabel(label string) bool { return honestLabels[strings.ToLower(stri
 // IsBadLabel reports whether an outcome says "fraud".
 func IsBadLabel(label string) bool { return badLabels[strings.ToLower(strings.TrimSpace(label))] }
 
-// FindAccounts numbers ids that may have been copied from a guarded result file.
+// FindAccounts numbers ids. One that no account has exactly may have gained or lost a guard against formulas on its way.
 // Those that are not in the list are ids.None.
 func FindAccounts(accounts *ids.List, wanted []string) []int32 {
-	forms := append(make([]string, 0, 2*len(wanted)), wanted...)
-	for _, id := range wanted {
-		forms = append(forms, string(table.Unguard([]byte(id))))
+	forms, owners := slices.Clone(wanted), []int{}
+	for i, id := range wanted {
+		for _, form := range table.OtherGuarding(id) {
+			forms, owners = append(forms, form), append(owners, i)
+		}
 	}
 	found := accounts.Find(forms...)
-	for i, unguarded := range found[len(wanted):] {
-		if unguarded != ids.None {
-			found[i] = unguarded
+	for form, i := range owners {
+		if found[i] == ids.None {
+			found[i] = found[len(wanted)+form]
 		}
 	}
 	return found[:len(wanted)]

@@ -57,11 +57,13 @@ func (a *allowList) valuesOf(f *event.Field) func(value []byte) bool {
 			ranges[prefix.Masked()], lengths = append(ranges[prefix.Masked()], i), append(lengths, prefix.Bits())
 			continue
 		}
-		normal := f.Key(f.Kind.AppendNormal(nil, table.Unguard([]byte(entry.Value))))
-		if event.IsFingerprint(entry.Value) {
-			normal, masked = entry.Value, true
+		for _, form := range append(table.OtherGuarding(entry.Value), entry.Value) {
+			normal := f.Key(f.Kind.AppendNormal(nil, []byte(form)))
+			if event.IsFingerprint(form) {
+				normal, masked = form, true
+			}
+			exact[normal] = append(exact[normal], i)
 		}
-		exact[normal] = append(exact[normal], i)
 	}
 	slices.Sort(lengths)
 	lengths = slices.Compact(lengths)

@@ -46,7 +46,7 @@ func ReadTruth(ctx context.Context, path string, options TruthOptions) (*Truth, 
 		t.KeepHeader()
 	}
 	when := t.Lookup("confirmed at", "confirmed on", "confirmed time", "confirmed date", "time", "date")
-	rows, err := t.Rows(ctx, account, max(flag, 0), max(ring, 0), max(when, 0))
+	rows, err := t.UnguardedRows(ctx, account, max(flag, 0), max(ring, 0), max(when, 0))
 	if err != nil {
 		return nil, err
 	}

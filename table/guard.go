@@ -1,6 +1,11 @@
 package table
 
-import "bytes"
+import (
+	"bytes"
+	"context"
+
+	"github.com/ringfinder/ringfinder/internal/work"
+)
 
 // needsGuard reports whether a spreadsheet would run the cell as a formula. A
 // cell that only looks guarded is guarded again, so that Unguard is exact.
@@ -36,4 +41,29 @@ func (b *Batch) Unguarded(column int) func(row int) []byte {
 		return cells.At
 	}
 	return func(row int) []byte { return Unguard(cells.At(row)) }
+}
+
+// UnguardedRows is Rows for a list that may have been copied from a result file.
+func (t *Table) UnguardedRows(ctx context.Context, columns ...int) ([]Row, error) {
+	parts, err := Scan(ctx, t, columns, func(b *Batch) ([]Row, error) {
+		rows := b.rows(columns)
+		for at, c := range columns {
+			cell := b.Unguarded(c)
+			for r := range rows {
+				if text := cell(r); len(text) != len(rows[r].Cells[at]) {
+					rows[r].Cells[at] = string(text)
+				}
+			}
+		}
+		return rows, nil
+	})
+	return work.Join(parts), err
+}
+
+// OtherGuarding is how else an id may be spelled, if it is not known whether a guard was put on it or taken off.
+func OtherGuarding(id string) []string {
+	if !needsGuard([]byte(id)) {
+		return nil
+	}
+	return []string{"'" + id, string(Unguard([]byte(id)))}
 }

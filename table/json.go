@@ -326,6 +326,9 @@ func (b *Batch) addJSON(line int, values []jsonValue, slots []int) {
 				continue
 			}
 		}
+		if bytes.IndexByte(text, 0) >= 0 { // no cell holds one, or results could not be read back
+			text = appendText(nil, text)
+		}
 		b.values = append(append(b.values, mark), text...)
 		cells[slot] = span{uint32(len(b.values) - len(text)), uint32(len(b.values))}
 	}

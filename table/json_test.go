@@ -82,7 +82,7 @@ func FuzzJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		got, _, err := readAll(t, testkit.File(t, "t", content), Options{})
 		var object map[string]any
-		if err != nil || !isJSON([]byte(content)) || json.Unmarshal([]byte(content), &object) != nil || strings.Contains(strings.ToLower(content), `\ud`) {
+		if err != nil || !isJSON([]byte(content)) || json.Unmarshal([]byte(content), &object) != nil || strings.Contains(strings.ToLower(content), `\ud`) || strings.Contains(content, `\u0000`) {
 			return
 		}
 		for c, name := range got[0] {
