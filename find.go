@@ -49,8 +49,16 @@ type Findings struct {
 	options FindOptions
 }
 
-// Find reads the tables, links their accounts, and ranks and explains the rings.
-func Find(ctx context.Context, options FindOptions) (*Findings, error) {
+// Find reads the tables, links their accounts, and ranks and explains the rings. It fails with a message if memory runs out.
+func Find(ctx context.Context, options FindOptions) (found *Findings, err error) {
+	err = work.WithinMemory(ctx, event.LessMemory, func(ctx context.Context) (err error) {
+		found, err = find(ctx, options)
+		return err
+	})
+	return found, err
+}
+
+func find(ctx context.Context, options FindOptions) (*Findings, error) {
 	if options.Method != nil {
 		if err := ring.Suits(options.Method); err != nil {
 			return nil, err

@@ -49,6 +49,9 @@ func ReadAsOf(ctx context.Context, asOf string, sources ...Source) (*Events, err
 	}
 	r.nameFields()
 	r.planTraits(plans)
+	if err := checkMemory(ctx, plans); err != nil {
+		return nil, err
+	}
 	for _, p := range plans {
 		if err := p.read(ctx); err != nil {
 			return nil, err

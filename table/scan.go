@@ -104,9 +104,7 @@ func pass[T any](ctx context.Context, c *cursor, visit func(b *Batch) (T, error)
 		failure  error
 		failedAt int
 	)
-	for _, p := range c.Parts {
-		c.total += p.file.size
-	}
+	c.total = c.Size()
 	fetch := func(b *Batch) (at int, err error) {
 		mutex.Lock()
 		defer mutex.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ringfinder/ringfinder"
+	"github.com/ringfinder/ringfinder/internal/work"
 )
 
 // Exit statuses.
@@ -35,6 +36,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	work.LimitMemory()
 	command, err := newRoot().ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	_, failed := errors.AsType[failure](err)

@@ -3,5 +3,3 @@
 package work
 
 func adviseHugePages([]byte) {}
-
-func totalMemory() float64 { return assumedMemory }
