@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,7 +54,7 @@ type catalogue struct {
 }
 
 type listing struct {
-	folders []folder // the newest first, but for one that cannot be read
+	folders []folder // the newest first, and those made of uploads last; but for one that cannot be read
 	loaded  []*served
 }
 
@@ -108,7 +109,10 @@ func (c *catalogue) scan() (folders []folder) {
 			folders = append(folders, f)
 		}
 	}
-	slices.SortStableFunc(folders, func(a, b folder) int { return b.written.Compare(a.written) })
+	// An analyst's trial must not change what other systems are told.
+	made, _ := filepath.Abs(c.madeRuns())
+	uploaded := func(f folder) int { return map[bool]int{true: 1}[filepath.Dir(f.dir) == made] }
+	slices.SortStableFunc(folders, func(a, b folder) int { return cmp.Or(uploaded(a)-uploaded(b), b.written.Compare(a.written)) })
 	return folders
 }
 

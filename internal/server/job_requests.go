@@ -15,6 +15,7 @@ import (
 
 	"github.com/ringfinder/ringfinder"
 	"github.com/ringfinder/ringfinder/graphio"
+	"github.com/ringfinder/ringfinder/internal/work"
 	"github.com/ringfinder/ringfinder/link"
 	"github.com/ringfinder/ringfinder/method"
 )
@@ -168,7 +169,13 @@ func (s *Server) startDetect(_ context.Context, in *struct{ Body DetectRequest }
 				return nil, err
 			}
 		}
-		return request.detect, nil
+		return func(ctx context.Context) (left outcome, err error) {
+			err = work.WithinMemory(ctx, "give it more memory, or a smaller graph", func(ctx context.Context) (err error) {
+				left, err = request.detect(ctx)
+				return err
+			})
+			return left, err
+		}, nil
 	})
 }
 

@@ -43,6 +43,14 @@ func TestAnUploadBecomesARun(t *testing.T) {
 	}
 }
 
+func TestAnUploadDoesNotReplaceTheRunThatOthersAsk(t *testing.T) {
+	s := newSite(t, signups(9))
+	before := s.sizes("")
+	trial := s.finish("find", asJSON(FindRequest{Upload: s.upload("signups.csv", signups(20)).ID}))
+	same(t, "by default", s.sizes(""), before)
+	same(t, "by name", s.sizes("run=" + trial.Run)[0], 20)
+}
+
 func TestFilesThatAreNoTablesFailOnlyTheirJob(t *testing.T) {
 	s := newSite(t, "")
 	for name, content := range map[string]string{"empty.csv": "", "header.csv": "user_id,device_id\n", "noise.csv": "\x00\xff\x01", "book.xlsx": "PK\x03\x04", "cut.parquet": "PAR1",

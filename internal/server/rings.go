@@ -23,7 +23,7 @@ type RunInfo struct {
 	Written time.Time `json:"written"`
 }
 
-// RunList is the runs, the newest first.
+// RunList is the runs, the newest first, and those made of uploads last.
 type RunList struct {
 	Runs []RunInfo `json:"runs"`
 }

@@ -169,7 +169,7 @@ func get[In, Out any](s *Server, path, id, summary string, handle func(context.C
 
 // InRun picks the run that a request is about.
 type InRun struct {
-	Run string `query:"run" doc:"a name from /api/runs; by default the newest"`
+	Run string `query:"run" doc:"a name from /api/runs; by default the first: the newest, but never one made of an upload if there is another"`
 }
 
 // Paging picks a part of a list.

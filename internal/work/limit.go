@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/prometheus/procfs"
 )
 
 // Where the system does not say how much memory there is, work is refused only beyond this.
@@ -65,7 +66,7 @@ func WithinMemory(ctx context.Context, wayOut string, do func(context.Context) e
 		have, live := Memory(), []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		isFull := func() bool {
 			metrics.Read(live)
-			return float64(live[0].Value.Uint64()) > full*have
+			return float64(live[0].Value.Uint64()) > full*have && resident() > full*have
 		}
 		for tick := time.Tick(20 * time.Millisecond); ; {
 			select {
@@ -88,4 +89,14 @@ func WithinMemory(ctx context.Context, wayOut string, do func(context.Context) e
 		return exhausted
 	}
 	return err
+}
+
+// resident leaves out what is allocated but never touched, which the heap counts. It is infinite where the system does not say.
+func resident() float64 {
+	if self, err := procfs.Self(); err == nil {
+		if stat, err := self.Stat(); err == nil {
+			return float64(stat.ResidentMemory())
+		}
+	}
+	return math.Inf(1)
 }

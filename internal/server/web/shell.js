@@ -48,7 +48,7 @@ async function followRuns() {
   const go = (name) => location.assign(`${queryOf({ run: name })}#rings`);
   if (wanted && run?.run !== wanted) tellFailure(`The server has no run ${wanted}, so this is its newest.`);
   const names = Object.fromEntries(runs.map((r) => [r.run, `${r.run} (${r.written.slice(0, 16).replace("T", " ")} UTC)`]));
-  refill(byId("runs"), run !== undefined && [picker("Run", names, run.run, go), " ", exportMenu(), " ", run !== runs[0] && button("Show the newest run", () => go(runs[0].run))]);
+  refill(byId("runs"), run !== undefined && [picker("Run", names, run.run, go), " ", exportMenu(), " ", new Date(runs[0].written) > new Date(run.written) && button("Show the newest run", () => go(runs[0].run))]);
   runsSeen = JSON.stringify(runs);
   if (!isFirst && (!run || run.run + run.written === shownStamp)) return;
   if (run) {
