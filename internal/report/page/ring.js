@@ -100,10 +100,9 @@ function valuesSection(ring, matches, tools) {
       { title: "In the ring", cell: (v) => whole(v.inside), style: "number" },
       timed && { title: "By chance", cell: ({ expected }) => (expected === null ? "" : expected < 0.1 ? "< 0.1" : expected.toFixed(1)), style: "number" },
       { title: "Outside", cell: (v) => whole(v.outside), style: "number" },
-      timed && { title: "First used", cell: (v) => when(v.first), style: "tight" },
-      timed && { title: "Last used", cell: (v) => when(v.last), style: "tight" },
-      { title: "First row", cell: (v) => identifier(v.source), style: "tight" },
-      tools !== undefined && { title: "Verdict", cell: (v) => !v.near && tools.valueVerdict(v), style: "tight" },
+      timed && { title: "First used", cell: (v) => when(v.first, !tools), style: "tight" },
+      timed && { title: "Last used", cell: (v) => when(v.last, !tools), style: "tight" },
+      tools ? { title: "Verdict", cell: (v) => !v.near && tools.valueVerdict(v) } : { title: "First row", cell: (v) => identifier(v.source), style: "tight" },
     ], 10, (v) => matches(v.text)));
 }
 
@@ -116,11 +115,11 @@ function membersSection(entry, ring, matches, tools) {
       { title: "Account", cell: (m) => naming.account(m.id), style: ring.members.every((m) => m.id.length <= 24) ? "tight" : undefined },
       { title: "Role", cell: (m) => [roleTag(m.role), " ", m.known && html("span", { class: "tag bad" }, "known bad"), " ", m.joined && html("span", { class: "tag status" }, "joined")], style: "tight" },
       timed && { title: overview.hasCreated ? "Opened" : "First seen", cell: (m) => when(m.opened), style: "tight" },
-      timed && { title: "Events", cell: (m) => whole(m.eventCount), style: "number" },
+      timed && !tools && { title: "Events", cell: (m) => whole(m.eventCount), style: "number" },
       { title: "Strength", cell: (m) => (m.strength > 0 ? m.strength.toFixed(1) : ""), style: "number" },
       ring.alike.length > 0 && { title: "Alike in", cell: (m) => ring.alike.filter((a) => a.members.includes(ring.members.indexOf(m))).map((a) => a.attribute).join(", ") },
       { title: "Why it is here", cell: (m) => m.reason },
-      tools !== undefined && { title: "Verdict", cell: (m) => tools.memberVerdict(m.id), style: "tight" },
+      tools !== undefined && { title: "Verdict", cell: (m) => tools.memberVerdict(m.id) },
     ], 15, (m) => matches(m.id)));
 }
 
