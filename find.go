@@ -50,12 +50,8 @@ type Findings struct {
 }
 
 // Find reads the tables, links their accounts, and ranks and explains the rings. It fails with a message if memory runs out.
-func Find(ctx context.Context, options FindOptions) (found *Findings, err error) {
-	err = work.WithinMemory(ctx, event.LessMemory, func(ctx context.Context) (err error) {
-		found, err = find(ctx, options)
-		return err
-	})
-	return found, err
+func Find(ctx context.Context, options FindOptions) (*Findings, error) {
+	return work.WithinMemory(ctx, event.LessMemory, func(ctx context.Context) (*Findings, error) { return find(ctx, options) })
 }
 
 func find(ctx context.Context, options FindOptions) (*Findings, error) {

@@ -53,7 +53,11 @@ func Replay(ctx context.Context, dir string, truth *review.Truth, options Replay
 	if !slices.ContainsFunc(truth.Rings, func(name string) bool { return name != "" }) {
 		return nil, errors.New("to say how early each ring is caught, the truth must name the rings, in a column ring")
 	}
-	find, err := optionsOfRun(dir, options)
+	manifest, err := store.ReadManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	find, err := optionsOfRun(manifest, options)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +66,7 @@ func Replay(ctx context.Context, dir string, truth *review.Truth, options Replay
 		return nil, fmt.Errorf("%w; to repeat the search, start where find did, or name its tables with --config", err)
 	} else if events.Clock == table.NoClock {
 		return nil, errors.New("the run's tables have no times")
-	} else if err := checkSameTables(dir, events); err != nil {
+	} else if err := checkSameTables(manifest, events); err != nil {
 		return nil, err
 	}
 	catches, ringOf, first, err := trueRings(events, truth)
@@ -102,11 +106,7 @@ func Replay(ctx context.Context, dir string, truth *review.Truth, options Replay
 	return catches, nil
 }
 
-func optionsOfRun(dir string, options ReplayOptions) (find FindOptions, err error) {
-	manifest, err := store.ReadManifest(dir)
-	if err != nil {
-		return find, err
-	}
+func optionsOfRun(manifest *store.Manifest, options ReplayOptions) (find FindOptions, err error) {
 	o := manifest.Options
 	find = FindOptions{Tables: options.Tables, Allow: options.Allow, Only: o.Only, ByMoney: o.ByMoney, Seed: o.Seed, AsOf: o.AsOf}
 	if want, got := cmp.Or(o.Allow, &store.List{}), cmp.Or(allowDigest(options.Allow), &store.List{}); *want != *got {
@@ -127,14 +127,13 @@ func optionsOfRun(dir string, options ReplayOptions) (find FindOptions, err erro
 	return find, err
 }
 
-func checkSameTables(dir string, events *event.Events) error {
-	manifest, err := store.ReadManifest(dir)
-	for i := 0; err == nil && i < len(manifest.Tables); i++ {
-		if was := manifest.Tables[i]; !slices.ContainsFunc(events.Tables, func(t *event.Table) bool { return t.SHA256 == was.SHA256 }) {
-			err = fmt.Errorf("%s is no longer as the run read it; repeat the run, or name the tables as they were with --config", was.Path)
+func checkSameTables(manifest *store.Manifest, events *event.Events) error {
+	for _, was := range manifest.Tables {
+		if !slices.ContainsFunc(events.Tables, func(t *event.Table) bool { return t.SHA256 == was.SHA256 }) {
+			return fmt.Errorf("%s is no longer as the run read it; repeat the run, or name the tables as they were with --config", was.Path)
 		}
 	}
-	return err
+	return nil
 }
 
 // trueRings also gives the place of each account's ring, and the earliest time of any member.

@@ -24,6 +24,8 @@ type Sharing struct {
 	Lone     int          // values that one account holds
 	Held     []int32      // by account: how many values it holds, shared or not; nil for places, targets and near values
 	Dropped  []Dropped
+	// DroppedCodes has the field's own number of each. They depend on the order of the rows, so no Survey holds them.
+	DroppedCodes []int32
 
 	groups []int32 // the field's own number of each value; only for near fields
 }
@@ -35,7 +37,6 @@ type Dropped struct {
 	Accounts int     `json:"accounts"`
 	Why      string  `json:"why"`
 	Holders  []int32 `json:"-"`
-	Code     int32   `json:"-"` // among the field's own Values
 }
 
 // Reasons to drop a value.
@@ -76,7 +77,7 @@ func share(ctx context.Context, f *event.Field, events *event.Events, allow *all
 		if verdicts[i] == "" {
 			kept = append(kept, v)
 		} else {
-			dropped, s.Dropped = append(dropped, v), append(s.Dropped, Dropped{Field: f.Name, Value: f.Kind.Show(f.Values.At(v)), Why: verdicts[i], Code: v})
+			dropped, s.Dropped = append(dropped, v), append(s.Dropped, Dropped{Field: f.Name, Value: f.Kind.Show(f.Values.At(v)), Why: verdicts[i]})
 		}
 	}
 	s.Numbers, s.Start = work.Filled(f.Values.Len(), ids.None), work.Large[int32](len(shared)+1)
@@ -90,6 +91,7 @@ func share(ctx context.Context, f *event.Field, events *event.Events, allow *all
 		holders := s.Holders(s.Numbers[v])
 		s.Dropped[i].Accounts, s.Dropped[i].Holders, s.Numbers[v] = len(holders), holders, ids.None
 	}
+	s.DroppedCodes = dropped
 	end := s.Start[len(kept)]
 	s.Values, s.Start, s.Accounts, s.First = f.Values.Pick(kept), s.Start[:len(kept)+1], s.Accounts[:end], s.First[:end]
 	if f.Near != "" {

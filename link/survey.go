@@ -80,9 +80,6 @@ func (e *Evidence) Survey() Survey {
 		}
 		dropped := append([]Dropped{}, shared.Dropped...)
 		slices.SortStableFunc(dropped, func(a, b Dropped) int { return cmp.Compare(b.Accounts, a.Accounts) })
-		for i := range dropped {
-			dropped[i].Code = 0 // it depends on the order of the rows, and means nothing without the field
-		}
 		f.HubCount, f.Dropped, f.DroppedCount = len(hubs), dropped[:min(listed, len(dropped))], len(dropped)
 		s.Fields = append(s.Fields, f)
 	}

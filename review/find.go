@@ -64,7 +64,6 @@ func (r *Run) Find(id string) int32 {
 // ties is the index turned round.
 type ties struct {
 	held     []radix.Groups // by field and account: places among the field's Holders
-	values   []finder       // by field
 	partners [2]radix.Groups
 	names    [][]string        // by field: its own and its columns', folded
 	cited    map[cited][]*Fact // those that have a value
@@ -81,7 +80,7 @@ func (r *Run) newTies() *ties {
 	t := &ties{partners: [2]radix.Groups{radix.Group(x.PairA, n), radix.Group(x.PairB, n)}, cited: map[cited][]*Fact{}}
 	for i := range x.Fields() {
 		f := &x.Fields()[i]
-		t.held, t.values = append(t.held, radix.Group(f.Holders, n)), append(t.values, newFinder(f.Len(), func(v int32) []byte { return []byte(keyOf(f, v)) }))
+		t.held = append(t.held, radix.Group(f.Holders, n))
 		names := []string{table.Fold(f.Name)}
 		for _, column := range f.Columns {
 			names = append(names, table.Fold(column))
@@ -98,8 +97,19 @@ func (r *Run) newTies() *ties {
 	return t
 }
 
+func (r *Run) newValueFinders() (finders []finder) {
+	for i := range r.Index.Fields() {
+		f := &r.Index.Fields()[i]
+		finders = append(finders, newFinder(f.Len(), func(v int32) []byte { return []byte(keyOf(f, v)) }))
+	}
+	return finders
+}
+
 // Prepare does now what the first question about an account or a value would.
-func (r *Run) Prepare() { r.ties() }
+func (r *Run) Prepare() {
+	r.ties()
+	r.values()
+}
 
 func keyOf(f *store.IndexField, v int32) string {
 	print := f.Fingerprint(v)
@@ -168,7 +178,7 @@ func (r *Run) Lookup(field, text string) (found []Held, known bool) {
 		known = true
 		kind := cmp.Or(f.Kind, event.Other)
 		key := kind.LookupKey(text)
-		for _, v := range r.ties().values[i].candidates(key) {
+		for _, v := range r.values()[i].candidates(key) {
 			if keyOf(f, v) == key && (kind != event.Phone || event.IsFingerprint(key) || event.SamePhone(f.Fingerprint(v), string(kind.AppendNormal(nil, []byte(text))))) {
 				found = append(found, held(f, v))
 			}

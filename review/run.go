@@ -28,7 +28,8 @@ type Run struct {
 	leads    []Listing
 	listings map[int32]*Listing // by account
 	accounts finder
-	ties     func() *ties // made when first needed, so that the queue shows sooner
+	ties     func() *ties    // made when first needed, so that the queue shows sooner
+	values   func() []finder // by field; likewise, since explaining an account looks up no value
 }
 
 // Ring is a row of rings.csv.
@@ -117,7 +118,7 @@ func Open(ctx context.Context, dir string) (*Run, error) {
 			return nil, err
 		}
 	}
-	r.ties = sync.OnceValue(r.newTies)
+	r.ties, r.values = sync.OnceValue(r.newTies), sync.OnceValue(r.newValueFinders)
 	return r, nil
 }
 

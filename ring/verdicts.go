@@ -101,15 +101,17 @@ func (v *Verdicts) Standing(now Seen) (standing, why string) {
 
 // heed sets each ring's standing, and gives the dismissed the last ranks. The rings stay where they are for now.
 func (q *Queue) heed(verdicts *Verdicts) {
-	order := make([]*Ring, len(q.Rings))
+	var standing, dismissed []*Ring
 	for i := range q.Rings {
 		r := &q.Rings[i]
 		r.Verdict, r.Reopened = verdicts.Standing(Seen{r.ID, r.memberIDs(), r.Grade, r.Score, r.Known})
-		order[i] = r
+		if r.Verdict == Dismissed {
+			dismissed = append(dismissed, r)
+		} else {
+			standing = append(standing, r)
+		}
 	}
-	last := func(r *Ring) int { return map[bool]int{true: 1}[r.Verdict == Dismissed] }
-	slices.SortStableFunc(order, func(a, b *Ring) int { return last(a) - last(b) })
-	for i, r := range order {
+	for i, r := range slices.Concat(standing, dismissed) {
 		r.Rank = i + 1
 	}
 }

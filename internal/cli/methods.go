@@ -21,10 +21,11 @@ func methodsCommand() *cobra.Command {
 		Example: "  ringfinder methods\n  ringfinder methods spectral gmc",
 		RunE: func(command *cobra.Command, names []string) error {
 			var entries []methodEntry
+			others := otherMethods()
 			for _, name := range names {
 				m, err := ringfinder.NewMethod(name)
-				if at := slices.IndexFunc(otherMethods(), func(e methodEntry) bool { return e.Name == name }); at >= 0 {
-					entries = append(entries, otherMethods()[at])
+				if at := slices.IndexFunc(others, func(e methodEntry) bool { return e.Name == name }); at >= 0 {
+					entries = append(entries, others[at])
 				} else if err != nil {
 					return usageError{err}
 				} else {
@@ -35,7 +36,7 @@ func methodsCommand() *cobra.Command {
 				for _, m := range ringfinder.Methods() {
 					entries = append(entries, entryOf(m))
 				}
-				entries = append(entries, otherMethods()...)
+				entries = append(entries, others...)
 			}
 			for i, entry := range entries {
 				if i > 0 {

@@ -189,7 +189,12 @@ func (s *Server) check(_ context.Context, in *struct {
 	if len(c.Unknown) == len(in.Body.Identifiers) {
 		return c, huma.Error422UnprocessableEntity("the run has none of those fields, so nothing was checked; /api/overview lists its own")
 	}
-	weak := func(h Hit) int { return map[bool]int{false: 1}[h.tells()] }
+	weak := func(h Hit) int {
+		if h.tells() {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(c.Hits, func(a, b Hit) int { return cmp.Or(weak(a)-weak(b), a.Ring.Rank-b.Ring.Rank) })
 	c.Hits, _ = pageOf(c.Hits, Paging{Limit: 100})
 	c.Match = slices.ContainsFunc(c.Hits, Hit.tells)

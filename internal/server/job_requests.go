@@ -88,10 +88,10 @@ func (s *Server) startOn(id, kind string, prepare func(*upload) (func(context.Co
 		j, err = s.jobs.start(kind, func(ctx context.Context) (outcome, error) {
 			left, err := s.surviving(ctx, do)
 			if s.uploads.done(own, left.run != ""); err != nil {
-				err = errors.New(own.tell(err))
+				err = errors.New(own.tell(err.Error()))
 			}
 			for i, note := range left.notes {
-				left.notes[i] = own.tell(errors.New(note))
+				left.notes[i] = own.tell(note)
 			}
 			return left, err
 		})
@@ -169,12 +169,8 @@ func (s *Server) startDetect(_ context.Context, in *struct{ Body DetectRequest }
 				return nil, err
 			}
 		}
-		return func(ctx context.Context) (left outcome, err error) {
-			err = work.WithinMemory(ctx, "give it more memory, or a smaller graph", func(ctx context.Context) (err error) {
-				left, err = request.detect(ctx)
-				return err
-			})
-			return left, err
+		return func(ctx context.Context) (outcome, error) {
+			return work.WithinMemory(ctx, "give it more memory, or a smaller graph", request.detect)
 		}, nil
 	})
 }

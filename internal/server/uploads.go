@@ -153,9 +153,9 @@ func (u *upload) path(name string) (string, error) {
 	return filepath.Join(u.dir, name), nil
 }
 
-// tell words a fault in the files without the server's own paths.
-func (u *upload) tell(err error) string {
-	return strings.ReplaceAll(err.Error(), u.dir+string(filepath.Separator), "")
+// tell takes the server's own paths out of a message about the files.
+func (u *upload) tell(message string) string {
+	return strings.ReplaceAll(message, u.dir+string(filepath.Separator), "")
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN._ -]+|^[. ]+|[. ]+$`)
@@ -324,10 +324,10 @@ func (s *Server) guessRoles(ctx context.Context, in *struct {
 	defer done()
 	tables, notes, err := event.GuessRoles(ctx, sources...)
 	if g.Notes = []string{}; err != nil {
-		g.Problem = own.tell(err)
+		g.Problem = own.tell(err.Error())
 	}
 	for _, note := range notes {
-		g.Notes = append(g.Notes, own.tell(errors.New(note)))
+		g.Notes = append(g.Notes, own.tell(note))
 	}
 	for i, source := range sources {
 		guessed := previewOf(ctx, own, source)
@@ -343,7 +343,7 @@ func previewOf(ctx context.Context, own *upload, source event.Source) GuessedTab
 	guessed := GuessedTable{Name: filepath.Base(source.Path), Columns: []string{}, Sample: [][]string{}, Roles: source.Roles}
 	t, err := table.Open(ctx, source.Path, source.Options)
 	if err != nil {
-		guessed.Problem = own.tell(err)
+		guessed.Problem = own.tell(err.Error())
 		return guessed
 	}
 	defer t.Close()

@@ -77,9 +77,10 @@ func indexField(s *link.Sharing, isMember []bool) IndexField {
 		add(s.Show(v), s.Values.Bytes(v))
 	}
 	dropped := map[int32]bool{}
-	for _, d := range s.Dropped {
-		add(d.Value, s.Field.Values.Bytes(d.Code))
-		f.Holders, f.LeftOut, dropped[d.Code] = append(f.Holders, d.Holders...), append(f.LeftOut, d.Why), true
+	for i, d := range s.Dropped {
+		code := s.DroppedCodes[i]
+		add(d.Value, s.Field.Values.Bytes(code))
+		f.Holders, f.LeftOut, dropped[code] = append(f.Holders, d.Holders...), append(f.LeftOut, d.Why), true
 		f.Start = append(f.Start, int32(len(f.Holders)))
 	}
 	f.Text, f.Ends = text.Text, text.Ends

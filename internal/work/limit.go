@@ -57,7 +57,7 @@ func Fits(bytes float64, job, wayOut string) error {
 }
 
 // WithinMemory cancels do once what the collector cannot free nearly fills Memory. That gives a message where the system would give none.
-func WithinMemory(ctx context.Context, wayOut string, do func(context.Context) error) error {
+func WithinMemory[T any](ctx context.Context, wayOut string, do func(context.Context) (T, error)) (T, error) {
 	const full = 0.9
 	ctx, cancel := context.WithCancel(ctx)
 	var watching sync.WaitGroup
@@ -83,12 +83,12 @@ func WithinMemory(ctx context.Context, wayOut string, do func(context.Context) e
 			}
 		}
 	})
-	err := do(ctx)
+	result, err := do(ctx)
 	cancel()
 	if watching.Wait(); err != nil && exhausted != nil {
-		return exhausted
+		err = exhausted
 	}
-	return err
+	return result, err
 }
 
 // resident leaves out what is allocated but never touched, which the heap counts. It is infinite where the system does not say.

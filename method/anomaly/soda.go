@@ -3,6 +3,8 @@ package anomaly
 import (
 	"math"
 	"slices"
+
+	"github.com/ringfinder/ringfinder/internal/sorted"
 )
 
 // sodaPairs of each kind are drawn, and sodaSlack is the price of their mean slack.
@@ -72,7 +74,7 @@ func (e *examiner) drawPairs() (linked, apart [][2]int32) {
 	e.met.removeAll(around)
 	for tries := 0; tries < 20*sodaPairs && len(apart) < sodaPairs; tries++ {
 		u, v := e.members[e.random.Below(len(e.members))], around[e.random.Below(len(around))]
-		if _, has := slices.BinarySearch(e.g.Neighbours(u), v); !has && u != v && (u < v || !e.inside.has(v)) {
+		if !sorted.Has(e.g.Neighbours(u), v) && u != v && (u < v || !e.inside.has(v)) {
 			apart = append(apart, [2]int32{u, v})
 		}
 	}

@@ -68,7 +68,7 @@ function queuePage() {
   const open = (entry) => {
     current = entry;
     pane.replaceChildren();
-    fill(pane, {}, ringPage(entry, unpack(detailLines[entry.rank - 1]), query())).scrollTop = 0;
+    fill(pane, {}, ringPage(entry, unpack(JSON.parse(detailLines[entry.rank - 1])), query())).scrollTop = 0;
     for (const link of entries.querySelectorAll("a")) {
       if (link.hash === `#${entry.id}`) link.setAttribute("aria-current", "true");
       else link.removeAttribute("aria-current");

@@ -1,9 +1,7 @@
 // One ring's page.
 
-/** @param {string} line */
-function unpack(line) {
-  /** @type {PackedDetail} */
-  const packed = JSON.parse(line);
+/** @param {PackedDetail} packed */
+function unpack(packed) {
   const { values = [], payments = [], parties = [], trail = [], victims = [], waves = [], alike = [], findings = [], clues = [], past = [], joined = [], totals } = packed;
   /** @type {Party[]} */
   const cast = parties.map(([id, role, , known], i) => ({ key: String(i), role, known, accounts: new Set([{ id }]) }));

@@ -38,7 +38,7 @@ async function loadCase(id, query) {
   const path = `rings/${encodeURIComponent(id)}`;
   /** @type {[{entry: Entry, detail: PackedDetail}, Neighbourhood, RingDetail, HTMLElement]} */
   const [{ entry, detail }, graph, first, evidence] = await Promise.all([read(`${path}/page`), read(`${path}/graph`), read(path), evidenceSection(path)]);
-  const ring = unpack(JSON.stringify(detail));
+  const ring = unpack(detail);
   // The report has card numbers masked, and the server knows them by their fingerprints, which add to the mask.
   ring.members.forEach((member, m) => {
     if (first.members[m]?.account.startsWith(`${member.id}~`)) member.id = first.members[m].account;
